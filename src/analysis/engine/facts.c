@@ -157,10 +157,57 @@ struct range facts_symbol_range(const facts *known, const struct symbol *symbol)
 	return symbol_range(known, symbol, DERIVED_DEPTH);
 }
 
-struct prover {
-	const facts *known;
-	int work;
-};
+void prover_open(struct prover *proof, const facts *known)
+{
+	proof->known = known;
+	proof->cached = 0;
+	proof->listed = false;
+}
+
+static void list_relations(struct prover *proof)
+{
+	const facts *known = proof->known;
+
+	proof->listed = true;
+	proof->relation_count = 0;
+	/* The newest facts first: the check that matters is usually the last one made. */
+	for (size_t i = known->len; i-- && proof->relation_count < COUNT(proof->relations);) {
+		proof->relations[proof->relation_count] =
+			(struct relation){ known->at[i]->relates, known->at[i] };
+		proof->relation_count += known->at[i]->relates != 0;
+	}
+}
+
+static inline const struct range *cached_range(struct prover *proof, const struct symbol *symbol)
+{
+	size_t at = symbol->id % COUNT(proof->symbols);
+
+	if (!(proof->cached & symbol_bit(symbol)) || proof->symbols[at] != symbol) {
+		proof->cached |= symbol_bit(symbol);
+		proof->symbols[at] = symbol;
+		proof->ranges[at] = facts_symbol_range(proof->known, symbol);
+	}
+	return &proof->ranges[at];
+}
+
+/* The same as the high end of interval(). */
+static wide plain_high(struct prover *proof, const struct sum *sum)
+{
+	wide total = sum->constant;
+
+	for (int i = 0; i < sum->count; i++) {
+		const struct range *one = cached_range(proof, sum->parts[i].symbol);
+		int64_t factor = sum->parts[i].factor;
+		wide high = factor == 1	   ? one->high
+			    : factor == -1 ? -one->low
+					   : wide_times(factor > 0 ? one->high : one->low, factor);
+
+		if (high >= ENDLESS)
+			return ENDLESS;
+		total += high;
+	}
+	return total;
+}
 
 static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, int depth,
 		       const struct fact *last);
@@ -174,28 +221,42 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 
 		if (!times)
 			continue;
-		if (times % part->factor == 0) {
+		/* Nearly every factor is 1 or -1, and a division costs more than all the rest. */
+		if (part->factor == 1 || part->factor == -1) {
+			times *= part->factor;
+		} else if (times % part->factor == 0) {
 			times /= part->factor;
 		} else {
 			scale = part->factor < 0 ? -part->factor : part->factor;
 			times = part->factor < 0 ? -times : times;
 		}
 
-		wide bound = wide_times(times > 0 ? fact->range.high : fact->range.low, times);
+		wide bound = times == 1	   ? fact->range.high
+			     : times == -1 ? -fact->range.low
+					   : wide_times(times > 0 ? fact->range.high
+								  : fact->range.low,
+							times);
+		struct sum scaled, rest;
+
 		if (bound >= ENDLESS)
 			continue;
-
-		struct sum rest = *sum;
-
-		if ((scale > 1 && !sum_scale(&rest, scale)) ||
-		    !sum_add(&rest, fact->form, -(wide)times) || rest.count > sum->count + 1)
+		if (scale > 1) {
+			scaled = *sum;
+			if (!sum_scale(&scaled, scale))
+				continue;
+		}
+		if (!sum_combine(&rest, scale > 1 ? &scaled : sum, fact->form, -(wide)times) ||
+		    rest.count > sum->count + 1)
 			continue;
 		proof->work--;
 
-		wide more = prove_high(proof, &rest, wide_times(goal, scale) - bound,
-				       rest.count > sum->count ? MIN(depth, 1) : depth, fact);
+		wide more = !depth ? plain_high(proof, &rest)
+				   : prove_high(proof, &rest, wide_times(goal, scale) - bound,
+						rest.count > sum->count ? 1 : depth, fact);
 
-		return more >= ENDLESS ? ENDLESS : wide_floor(bound + more, scale);
+		if (more >= ENDLESS)
+			return ENDLESS;
+		return scale == 1 ? bound + more : wide_floor(bound + more, scale);
 	}
 	return ENDLESS;
 }
@@ -203,17 +264,19 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, int depth,
 		       const struct fact *last)
 {
-	wide best =
-		interval(proof->known, sum->parts, sum->count, sum->constant, DERIVED_DEPTH).high;
+	wide best = plain_high(proof, sum);
 	uint64_t mask = 0;
 
+	if (!depth || !sum->count || best <= goal)
+		return best;
+	if (!proof->listed)
+		list_relations(proof);
 	for (int i = 0; i < sum->count; i++)
 		mask |= symbol_bit(sum->parts[i].symbol);
-	/* The newest facts first: the check that matters is usually the last one made. */
-	for (size_t i = proof->known->len; depth && mask && i-- && best > goal;) {
-		const struct fact *fact = proof->known->at[i];
+	for (size_t i = 0; i < proof->relation_count; i++) {
+		const struct fact *fact = proof->relations[i].fact;
 
-		if (!(fact->relates & mask) || fact == last)
+		if (!(proof->relations[i].symbols & mask) || fact == last)
 			continue;
 		/* With its work spent, a proof still tries each fact alone. */
 		if (last && proof->work <= 0)
@@ -222,26 +285,37 @@ static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, i
 		wide bound = high_through(proof, sum, goal, proof->work > 0 ? depth - 1 : 0, fact);
 
 		best = MIN(best, bound);
+		if (best <= goal)
+			break;
+	}
+	return best;
+}
+
+wide prover_high(struct prover *proof, const struct sum *sum, wide goal, enum effort effort)
+{
+	proof->work = PROOF_WORK;
+
+	wide best = prove_high(proof, sum, goal, MIN(effort, EFFORT_QUICK), NULL);
+
+	/* Short proofs first, so that the work is not spent deep in a hopeless one. */
+	for (int depth = EFFORT_FAIR; depth <= (int)effort && best > goal; depth++) {
+		if (proof->work == PROOF_WORK)
+			break;
+		proof->work = PROOF_WORK;
+
+		wide bound = prove_high(proof, sum, goal, depth, NULL);
+
+		best = MIN(best, bound);
 	}
 	return best;
 }
 
 wide facts_high(const facts *known, const struct sum *sum, wide goal, enum effort effort)
 {
-	struct prover proof = { known, PROOF_WORK };
-	wide best = prove_high(&proof, sum, goal, MIN(effort, EFFORT_QUICK), NULL);
+	struct prover proof;
 
-	/* Short proofs first, so that the work is not spent deep in a hopeless one. */
-	for (int depth = EFFORT_FAIR; depth <= (int)effort && best > goal; depth++) {
-		if (proof.work == PROOF_WORK)
-			break;
-		proof.work = PROOF_WORK;
-
-		wide bound = prove_high(&proof, sum, goal, depth, NULL);
-
-		best = MIN(best, bound);
-	}
-	return best;
+	prover_open(&proof, known);
+	return prover_high(&proof, sum, goal, effort);
 }
 
 wide facts_low(const facts *known, const struct sum *sum, wide goal, enum effort effort)
@@ -281,7 +355,9 @@ static int64_t normalise(struct sum *sum)
 		int64_t other =
 			sum->parts[i].factor < 0 ? -sum->parts[i].factor : sum->parts[i].factor;
 
-		while (other) {
+		if (other == 1)
+			divisor = 1;
+		while (other && divisor != 1) {
 			int64_t rest = divisor % other;
 
 			divisor = other;
@@ -292,8 +368,9 @@ static int64_t normalise(struct sum *sum)
 		return 1;
 	if (sum->parts[0].factor < 0)
 		divisor = -divisor;
-	for (int i = 0; i < sum->count; i++)
-		sum->parts[i].factor /= divisor;
+	for (int i = 0; i < sum->count && divisor != 1; i++)
+		sum->parts[i].factor = divisor == -1 ? -sum->parts[i].factor
+						     : sum->parts[i].factor / divisor;
 	sum->constant = 0;
 	return divisor;
 }
@@ -410,8 +487,11 @@ bool facts_allow(const struct terms *terms, const facts *known, const struct ter
 	const struct term *form = term_find(terms, &sum);
 	const struct fact *fact = form ? facts_find(known, form) : NULL;
 
-	if ((value - term->constant) % times ||
-	    (fact && fact->hole == (value - term->constant) / times))
+	wide own = value - term->constant;
+
+	if (times != 1 && own % times)
+		return false;
+	if (fact && fact->hole == (times == 1 ? own : own / times))
 		return false;
 	return range_has(facts_range(known, term, EFFORT_FAIR), value);
 }

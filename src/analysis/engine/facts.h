@@ -23,6 +23,24 @@ typedef VEC(const struct fact *) facts; /* by the form's id; the facts are share
 /* How many facts a proof may chain. */
 enum effort { EFFORT_GLANCE, EFFORT_QUICK, EFFORT_FAIR, EFFORT_FULL };
 
+/* For many questions about facts that do not change meanwhile. It remembers what they share. */
+struct prover {
+	const facts *known;
+	int work;
+	uint64_t cached; /* by symbol_bit(): the places in `symbols` that are filled */
+	const struct symbol *symbols[64];
+	struct range ranges[64];
+	bool listed;
+	size_t relation_count;
+	struct relation {
+		uint64_t symbols;
+		const struct fact *fact;
+	} relations[128];
+};
+
+void prover_open(struct prover *proof, const facts *known);
+wide prover_high(struct prover *proof, const struct sum *sum, wide goal, enum effort effort);
+
 struct range facts_symbol_range(const facts *known, const struct symbol *symbol);
 struct range facts_range(const facts *known, const struct term *term, enum effort effort);
 /* An upper bound. The search ends as soon as it has one that is at most `goal`. */

@@ -10,10 +10,11 @@
 
 enum { SMALL = 1 << 20, MERGES_RELATED = 12, GUESSES_MAX = 32 };
 
-/* The relations that one join has tried. */
-struct guesses {
-	const struct term *terms[GUESSES_MAX];
-	size_t count;
+/* What one join has worked out so far. */
+struct workings {
+	const struct term *tried[GUESSES_MAX]; /* relations */
+	size_t tried_count;
+	struct prover provers[2];
 };
 
 struct joining {
@@ -21,9 +22,18 @@ struct joining {
 	const struct state *sides[2];
 	struct invariant *invariant; /* holds the merges; its first_symbol is 0 outside a loop */
 	struct state *out;
-	struct guesses *tried;
+	struct workings *workings;
 	VEC(struct value) lost; /* pointers that the result no longer shows */
 };
+
+static struct workings *workings_open(struct workings *workings, const struct state *a,
+				      const struct state *b)
+{
+	workings->tried_count = 0;
+	prover_open(&workings->provers[0], &a->known);
+	prover_open(&workings->provers[1], &b->known);
+	return workings;
+}
 
 static bool is_loop(const struct invariant *invariant)
 {
@@ -425,7 +435,7 @@ static wide widened(const struct joining *joining, const struct sum *next, wide 
 	if (!is_loop(joining->invariant) || !joining->out || later <= first)
 		return MAX(first, later);
 	if (attempt < 2 &&
-	    (next->count ? later < facts_high(&joining->sides[0]->known, next, later, EFFORT_QUICK)
+	    (next->count ? later < prover_high(&joining->workings->provers[0], next, later, EFFORT_QUICK)
 			 : attempt == 1))
 		return later;
 	return later <= 0 ? 0 : ENDLESS;
@@ -436,12 +446,12 @@ static wide joint_high(const struct joining *joining, const struct sum *sums, wi
 	enum effort effort = is_loop(joining->invariant) || joining->run->plan->careful
 				     ? EFFORT_FAIR
 				     : EFFORT_QUICK;
-	wide first = facts_high(&joining->sides[0]->known, &sums[0], -ENDLESS, effort);
+	wide first = prover_high(&joining->workings->provers[0], &sums[0], -ENDLESS, effort);
 
 	if (first >= useless)
 		return ENDLESS;
 
-	wide later = facts_high(&joining->sides[1]->known, &sums[1], first, effort);
+	wide later = prover_high(&joining->workings->provers[1], &sums[1], first, effort);
 	wide high = widened(joining, &sums[1], first, later);
 
 	return high < useless ? high : ENDLESS;
@@ -534,18 +544,18 @@ static bool substitute(struct sum *sum, const struct merge *merge, int side)
 static void try_guess(const struct joining *joining, facts *out, struct sum *sum,
 		      const struct fact *like)
 {
-	struct guesses *tried = joining->tried;
+	struct workings *workings = joining->workings;
 
 	sum->constant = 0;
-	if (tried->count == COUNT(tried->terms) || !is_sayable(joining->invariant, sum))
+	if (workings->tried_count == COUNT(workings->tried) || !is_sayable(joining->invariant, sum))
 		return;
 
 	const struct term *guess = term_intern(&joining->run->terms, sum);
 
-	for (size_t i = 0; i < tried->count; i++)
-		if (tried->terms[i] == guess)
+	for (size_t i = 0; i < workings->tried_count; i++)
+		if (workings->tried[i] == guess)
 			return;
-	tried->terms[tried->count++] = guess;
+	workings->tried[workings->tried_count++] = guess;
 	keep_bounds(joining, out, guess, like->range.low > -ENDLESS, like->range.high < ENDLESS);
 }
 
@@ -634,8 +644,8 @@ static void keep_new_facts(const struct joining *joining, facts *out)
 static struct state *join(struct run *run, struct invariant *invariant, const struct state *a,
 			  const struct state *b)
 {
-	struct guesses tried = { .count = 0 };
-	struct joining joining = { run, { a, b }, invariant, state_new(run), &tried, { 0 } };
+	struct workings workings;
+	struct joining joining = { run, { a, b }, invariant, state_new(run), workings_open(&workings, a, b), { 0 } };
 	struct state *out = joining.out;
 
 	run_spend(run, 2 + (long)(a->known.len + b->known.len) / 8);
@@ -768,8 +778,8 @@ facts invariant_narrow(struct run *run, const struct invariant *invariant,
 		       const struct state *entry, const struct state *back)
 {
 	struct invariant settled = *invariant;
-	struct guesses tried = { .count = 0 };
-	struct joining joining = { run, { entry, back }, &settled, NULL, &tried, { 0 } };
+	struct workings workings;
+	struct joining joining = { run, { entry, back }, &settled, NULL, workings_open(&workings, entry, back), { 0 } };
 	facts more = { 0 };
 
 	settled.attempt = 0;

@@ -4,8 +4,6 @@
 
 #include "term.h"
 
-#define FACTOR_MAX ((wide)1 << 40)
-
 void terms_free(struct terms *terms)
 {
 	free(terms->slots);
@@ -56,32 +54,12 @@ void symbol_inherit(struct symbol *symbol, const struct term *from)
 
 bool sum_add(struct sum *sum, const struct term *term, wide factor)
 {
-	struct part parts[2 * TERM_PARTS];
-	int count = 0, i = 0;
+	struct sum total;
 
-	if (term->count && (factor > FACTOR_MAX || factor < -FACTOR_MAX))
+	if (!sum_combine(&total, sum, term, factor))
 		return false;
-	term_each(part, term) {
-		wide total = factor * part->factor;
-
-		while (i < sum->count && sum->parts[i].symbol->id < part->symbol->id)
-			parts[count++] = sum->parts[i++];
-		if (i < sum->count && sum->parts[i].symbol == part->symbol)
-			total += sum->parts[i++].factor;
-		if (total > FACTOR_MAX || total < -FACTOR_MAX)
-			return false;
-		if (total)
-			parts[count++] = (struct part){ part->symbol, (int64_t)total };
-	}
-	while (i < sum->count)
-		parts[count++] = sum->parts[i++];
-	if (count > TERM_PARTS)
-		return false;
-	for (i = 0; i < count; i++)
-		sum->parts[i] = parts[i];
-	sum->count = count;
-	sum->constant += wide_times(factor, term->constant);
-	return sum->constant > -ENDLESS / 2 && sum->constant < ENDLESS / 2;
+	*sum = total;
+	return true;
 }
 
 bool sum_scale(struct sum *sum, wide factor)

@@ -124,6 +124,7 @@ struct symbol {
 };
 
 enum { TERM_PARTS = 6 };
+#define FACTOR_MAX ((int64_t)1 << 40)
 
 struct part {
 	struct symbol *symbol;
@@ -164,7 +165,7 @@ struct symbol *symbol_intern(bool *made, struct terms *terms, enum symbol_kind k
 /* Makes `symbol` as old, as dependent and as tainted as what `from` is made of. */
 void symbol_inherit(struct symbol *symbol, const struct term *from);
 
-/* sum += factor * term. False, leaving `sum` spoilt, if the result is too large to hold. */
+/* sum += factor * term. False if the result is too large to hold. */
 bool sum_add(struct sum *sum, const struct term *term, wide factor);
 bool sum_scale(struct sum *sum, wide factor);
 
@@ -235,6 +236,41 @@ static inline struct sum sum_of(const struct term *term)
 	for (int i = 0; i < term->count; i++)
 		sum.parts[i] = term->parts[i];
 	return sum;
+}
+
+/* out = sum + factor * term, where `out` is not `sum`. False if the result is too large to hold. */
+static inline bool sum_combine(struct sum *out, const struct sum *sum, const struct term *term,
+			       wide factor)
+{
+	const struct part *own = sum->parts, *end = own + sum->count;
+	int count = 0;
+
+	if (term->count && (factor > FACTOR_MAX || factor < -FACTOR_MAX))
+		return false;
+	term_each(part, term) {
+		int64_t total;
+
+		for (; own < end && own->symbol->id < part->symbol->id; own++) {
+			if (count == TERM_PARTS)
+				return false;
+			out->parts[count++] = *own;
+		}
+		if (__builtin_mul_overflow((int64_t)factor, part->factor, &total) ||
+		    (own < end && own->symbol == part->symbol &&
+		     __builtin_add_overflow(total, (own++)->factor, &total)))
+			return false;
+		if (total > FACTOR_MAX || total < -FACTOR_MAX || (total && count == TERM_PARTS))
+			return false;
+		if (total)
+			out->parts[count++] = (struct part){ part->symbol, total };
+	}
+	if (count + (end - own) > TERM_PARTS)
+		return false;
+	while (own < end)
+		out->parts[count++] = *own++;
+	out->count = count;
+	out->constant = sum->constant + (term->constant ? wide_times(factor, term->constant) : 0);
+	return out->constant > -ENDLESS / 2 && out->constant < ENDLESS / 2;
 }
 
 static inline int64_t factor_in(const struct part *parts, int count, const struct symbol *symbol)
