@@ -59,7 +59,7 @@ static void read_entry(struct memo *memo, struct reader *in, struct grounds *all
 	entry->age = take_word(in) + 1;
 	entry->len = take_word(in) - 1;
 	entry->answer = take(in, entry->len + 1, 1);
-	if (in->bad || number - 1 >= count || entry->len == SIZE_MAX)
+	if (in->bad || number - 1 >= count || entry->len == SIZE_MAX || entry->answer[entry->len])
 		return;
 	entry->grounds = &all[number - 1];
 
