@@ -231,11 +231,11 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 			times = part->factor < 0 ? -times : times;
 		}
 
-		wide bound = times == 1	   ? fact->range.high
-			     : times == -1 ? -fact->range.low
-					   : wide_times(times > 0 ? fact->range.high
-								  : fact->range.low,
-							times);
+		wide bound =
+			times == 1 ? fact->range.high
+			: times == -1
+				? -fact->range.low
+				: wide_times(times > 0 ? fact->range.high : fact->range.low, times);
 		struct sum scaled, rest;
 
 		if (bound >= ENDLESS)
@@ -369,8 +369,8 @@ static int64_t normalise(struct sum *sum)
 	if (sum->parts[0].factor < 0)
 		divisor = -divisor;
 	for (int i = 0; i < sum->count && divisor != 1; i++)
-		sum->parts[i].factor = divisor == -1 ? -sum->parts[i].factor
-						     : sum->parts[i].factor / divisor;
+		sum->parts[i].factor =
+			divisor == -1 ? -sum->parts[i].factor : sum->parts[i].factor / divisor;
 	sum->constant = 0;
 	return divisor;
 }

@@ -434,9 +434,9 @@ static wide widened(const struct joining *joining, const struct sum *next, wide 
 
 	if (!is_loop(joining->invariant) || !joining->out || later <= first)
 		return MAX(first, later);
-	if (attempt < 2 &&
-	    (next->count ? later < prover_high(&joining->workings->provers[0], next, later, EFFORT_QUICK)
-			 : attempt == 1))
+	if (attempt < 2 && (next->count ? later < prover_high(&joining->workings->provers[0], next,
+							      later, EFFORT_QUICK)
+					: attempt == 1))
 		return later;
 	return later <= 0 ? 0 : ENDLESS;
 }
@@ -645,7 +645,9 @@ static struct state *join(struct run *run, struct invariant *invariant, const st
 			  const struct state *b)
 {
 	struct workings workings;
-	struct joining joining = { run, { a, b }, invariant, state_new(run), workings_open(&workings, a, b), { 0 } };
+	struct joining joining = {
+		run, { a, b }, invariant, state_new(run), workings_open(&workings, a, b), { 0 }
+	};
 	struct state *out = joining.out;
 
 	run_spend(run, 2 + (long)(a->known.len + b->known.len) / 8);
@@ -779,7 +781,9 @@ facts invariant_narrow(struct run *run, const struct invariant *invariant,
 {
 	struct invariant settled = *invariant;
 	struct workings workings;
-	struct joining joining = { run, { entry, back }, &settled, NULL, workings_open(&workings, entry, back), { 0 } };
+	struct joining joining = {
+		run, { entry, back }, &settled, NULL, workings_open(&workings, entry, back), { 0 }
+	};
 	facts more = { 0 };
 
 	settled.attempt = 0;

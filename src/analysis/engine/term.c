@@ -11,6 +11,21 @@ void terms_free(struct terms *terms)
 	arena_free(&terms->arena);
 }
 
+static const struct term *term_make(struct terms *terms, const struct sum *sum)
+{
+	struct term *term =
+		arena_alloc(&terms->arena, 1, sizeof(*term) + sum->count * sizeof(struct part));
+
+	term->id = ++terms->term_count;
+	term->constant = sum->constant;
+	term->count = sum->count;
+	for (int i = 0; i < sum->count; i++) {
+		term->parts[i] = sum->parts[i];
+		term->mask |= symbol_bit(sum->parts[i].symbol);
+	}
+	return term;
+}
+
 struct symbol *symbol_new(struct terms *terms, enum symbol_kind kind, struct range range)
 {
 	struct symbol *symbol = arena_new(&terms->arena, struct symbol);
@@ -19,7 +34,7 @@ struct symbol *symbol_new(struct terms *terms, enum symbol_kind kind, struct ran
 	symbol->id = symbol->age = ++terms->symbol_count;
 	symbol->kind = kind;
 	symbol->range = range;
-	symbol->term = term_intern(terms, &alone);
+	symbol->term = term_make(terms, &alone);
 	return symbol;
 }
 
@@ -135,34 +150,32 @@ static void grow(struct terms *terms)
 	free(old);
 }
 
+/* Most terms are just one symbol, which holds its own and so keeps the table small. */
+static bool is_lone_symbol(const struct sum *sum)
+{
+	return sum->count == 1 && sum->parts[0].factor == 1 && !sum->constant;
+}
+
 const struct term *term_find(const struct terms *terms, const struct sum *sum)
 {
+	if (is_lone_symbol(sum))
+		return sum->parts[0].symbol->term;
 	return terms->slot_count ? slot_of(terms, sum, hash_of(sum))->term : NULL;
 }
 
 const struct term *term_intern(struct terms *terms, const struct sum *sum)
 {
-	if (terms->term_count * (size_t)2 >= terms->slot_count)
+	if (is_lone_symbol(sum))
+		return sum->parts[0].symbol->term;
+	if ((terms->term_count - terms->symbol_count) * (size_t)2 >= terms->slot_count)
 		grow(terms);
 
 	uint32_t hash = hash_of(sum);
 	struct term_slot *slot = slot_of(terms, sum, hash);
 
-	if (slot->term)
-		return slot->term;
-
-	struct term *term =
-		arena_alloc(&terms->arena, 1, sizeof(*term) + sum->count * sizeof(struct part));
-
-	term->id = ++terms->term_count;
-	term->constant = sum->constant;
-	term->count = sum->count;
-	for (int i = 0; i < sum->count; i++) {
-		term->parts[i] = sum->parts[i];
-		term->mask |= symbol_bit(sum->parts[i].symbol);
-	}
-	*slot = (struct term_slot){ term, hash };
-	return term;
+	if (!slot->term)
+		*slot = (struct term_slot){ term_make(terms, sum), hash };
+	return slot->term;
 }
 
 const struct term *term_constant(struct terms *terms, wide value)
