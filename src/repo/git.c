@@ -194,19 +194,67 @@ static int tree_of(git_object **out, struct git *git, const char *commit)
 				   arena_printf(&git->arena, "%s^{tree}", commit));
 }
 
+enum { FOLDERS_DEEP = 256 };
+
+static int compare_trees(strings *out, struct git *git, const char *folder, const git_tree *old,
+			 const git_tree *new, int depth);
+
+/* Either may be NULL. They are both folders, or neither is. */
+static int compare_entries(strings *out, struct git *git, const char *folder,
+			   const git_tree_entry *const *pair, int depth)
+{
+	const git_tree_entry *either = pair[0] ? pair[0] : pair[1];
+	git_tree *trees[2] = { 0 };
+	int status = 0;
+
+	if (pair[0] && pair[1] &&
+	    git_oid_equal(git_tree_entry_id(pair[0]), git_tree_entry_id(pair[1])) &&
+	    git_tree_entry_filemode(pair[0]) == git_tree_entry_filemode(pair[1]))
+		return 0;
+
+	const char *path = path_join(&git->arena, folder, git_tree_entry_name(either));
+	if (git_tree_entry_type(either) != GIT_OBJECT_TREE || depth > FOLDERS_DEEP) {
+		vec_add(&git->arena, out, path);
+		return 0;
+	}
+	for (int side = 0; side < 2 && !status; side++)
+		if (pair[side] &&
+		    git_tree_lookup(&trees[side], git->library, git_tree_entry_id(pair[side])))
+			status = fail_input("%s", git_library_error());
+	status = status || compare_trees(out, git, path, trees[0], trees[1], depth + 1) ? -1 : 0;
+	git_tree_free(trees[0]);
+	git_tree_free(trees[1]);
+	return status;
+}
+
+/* libgit2's own diff lists every file of both trees, where this skips the folders that are equal.
+ */
+static int compare_trees(strings *out, struct git *git, const char *folder, const git_tree *old,
+			 const git_tree *new, int depth)
+{
+	for (size_t i = 0, j = 0;;) {
+		const git_tree_entry *pair[] = { old ? git_tree_entry_byindex(old, i) : NULL,
+						 new ? git_tree_entry_byindex(new, j) : NULL };
+		int order = pair[0] && pair[1] ? git_tree_entry_cmp(pair[0], pair[1]) : 0;
+
+		if (!pair[0] && !pair[1])
+			return 0;
+		if (order)
+			pair[order < 0] = NULL;
+		i += pair[0] != NULL;
+		j += pair[1] != NULL;
+		if (compare_entries(out, git, folder, pair, depth))
+			return -1;
+	}
+}
+
 static int list_changes(strings *out, struct git *git, const char *from, const char *to)
 {
 	git_object *old = NULL, *new = NULL;
-	git_diff *diff = NULL;
-	int status = 0;
+	int status = tree_of(&old, git, from) || tree_of(&new, git, to)
+			     ? fail_input("%s", git_library_error())
+			     : compare_trees(out, git, "", (git_tree *)old, (git_tree *)new, 0);
 
-	if (tree_of(&old, git, from) || tree_of(&new, git, to) ||
-	    git_diff_tree_to_tree(&diff, git->library, (git_tree *)old, (git_tree *)new, NULL))
-		status = fail_input("%s", git_library_error());
-	for (size_t i = 0; !status && i < git_diff_num_deltas(diff); i++)
-		vec_add(&git->arena, out,
-			arena_strdup(&git->arena, git_diff_get_delta(diff, i)->new_file.path));
-	git_diff_free(diff);
 	git_object_free(old);
 	git_object_free(new);
 	return status;

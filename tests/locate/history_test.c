@@ -40,6 +40,23 @@ TEST(both_readers_of_git_give_the_same)
 	}
 }
 
+TEST(changes_are_found_in_folders_that_come_go_or_become_files)
+{
+	const char *repo = REPO("Fix", "same/a.c", "1", "in/deep/b.c", "[[1|2]]", "in/c.c", "3",
+				"old/d.c", "4");
+	strings changed;
+
+	run_git(repo, "mv", "old", "new");
+	run_git(repo, "mv", "in/c.c", "old");
+	run_git(repo, "commit", "-qm", "Move");
+
+	struct history *history = history_at(repo);
+	assert_ok(history_changes(&changed, history, "HEAD~2", "HEAD"));
+	assert_string_equal(strings_join(&test_arena, &changed, " "),
+			    "in/c.c in/deep/b.c new/d.c old old/d.c");
+	history_close(history);
+}
+
 static const char *random_text(uint64_t *seed, const char *const *pieces, uint32_t count)
 {
 	struct buf text = { 0 };
