@@ -535,6 +535,8 @@ int store_life_set(struct store *store, const char *finding, enum life life, con
 int store_accept(struct store *store, const char *finding, const char *until, const char *why);
 int store_acceptances_expire(struct store *store); /* writes nothing unless one is over */
 
+/* Those of its last validation. They can be hundreds, so a finding is read without them. */
+int store_checks(steps *out, struct arena *arena, struct store *store, const char *finding);
 /* Within the action that rejects a finding: the checks that the rejection relies on. */
 int store_reliance_put(struct store *store, const char *finding, const steps *checks);
 /* Empty unless the finding is rejected by an analyst. */

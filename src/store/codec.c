@@ -176,7 +176,6 @@ static void describe_validation(struct codec *codec, void *record)
 	text(codec, "reason", &validation->reason);
 	list(codec, "gates", &validation->gates, describe_gate);
 	list(codec, "guards", &validation->guards, describe_step);
-	list(codec, "checks", &validation->checks, describe_step);
 	text(codec, "missing_subject", &validation->missing_subject);
 	text(codec, "missing_question", &validation->missing_question);
 	text(codec, "engine", &validation->engine);

@@ -175,8 +175,10 @@ static int put_validation(struct store *store, const char *id, const struct vali
 			       .why = validation->reason };
 
 	if (finding_require(store, id) ||
-	    db_run(store, "UPDATE finding_details SET validation = %s WHERE finding = %s",
-		   encode_validation(&store->scratch, validation), id) ||
+	    db_run(store,
+		   "UPDATE finding_details SET validation = %s, checks = %s WHERE finding = %s",
+		   encode_validation(&store->scratch, validation),
+		   encode_reliance(&store->scratch, &validation->checks), id) ||
 	    db_run(store,
 		   "UPDATE findings SET missing_subject = %s, missing_question = %s WHERE id = %s",
 		   validation->missing_subject, validation->missing_question, id) ||

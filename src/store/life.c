@@ -162,6 +162,12 @@ static void read_reliance(void *item, struct row *row)
 	decode_reliance(item, row);
 }
 
+int store_checks(steps *out, struct arena *arena, struct store *store, const char *finding)
+{
+	return db_rows(INTO_ONE(out, arena, read_reliance), store,
+		       "SELECT checks FROM finding_details WHERE finding = %s", finding);
+}
+
 int store_reliance(steps *out, struct arena *arena, struct store *store, const char *finding)
 {
 	return db_rows(

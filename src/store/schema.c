@@ -159,7 +159,7 @@ static const char format_1[] =
 	"  missing_question, flags) WHERE (flags & 8) <> 0;"
 
 	"CREATE TABLE finding_details (finding TEXT PRIMARY KEY, claim TEXT NOT NULL,"
-	"  validation TEXT, routing TEXT);"
+	"  validation TEXT, routing TEXT, checks TEXT);"
 	"CREATE TABLE reports (finding TEXT PRIMARY KEY, record TEXT NOT NULL);"
 
 	/* What each rejection relied on, so that undoing one brings back the last. */

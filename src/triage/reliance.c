@@ -70,17 +70,19 @@ static bool has_check(const steps *checks, const struct step *check)
 }
 
 /* Code that is not in the graph has no checks but the lines that a validator has pointed to. */
-static void add_seen(steps *checks, struct triage *triage, const struct finding *finding)
+static int add_seen(steps *checks, struct triage *triage, const struct finding *finding)
 {
-	const struct validation *validation = &finding->validation;
+	steps seen;
 
-	vec_each(check, &validation->checks)
+	if (store_checks(&seen, SCRATCH(triage), triage->store, finding->id))
+		return -1;
+	vec_each(check, &seen)
 		if (!has_check(checks, check))
 			vec_add(SCRATCH(triage), checks, *check);
-	vec_each(guard, &validation->guards)
-		if (!validation->checks.len && guard->file &&
-		    (!guard->repo || same(guard->repo, finding->repo)))
+	vec_each(guard, &finding->validation.guards)
+		if (!seen.len && guard->file && (!guard->repo || same(guard->repo, finding->repo)))
 			add_line(checks, triage, finding->repo, guard->file, guard->line);
+	return 0;
 }
 
 int reliance_record(struct triage *triage, const char *id, const char *reason)
@@ -93,8 +95,10 @@ int reliance_record(struct triage *triage, const char *id, const char *reason)
 	    store_findings_merged(&variants, SCRATCH(triage), triage->store, id))
 		return -1;
 	add_mentioned(&checks, triage, finding.repo, reason);
-	add_seen(&checks, triage, &finding);
+	if (add_seen(&checks, triage, &finding))
+		return -1;
 	vec_each(variant, &variants)
-		add_seen(&checks, triage, variant);
+		if (add_seen(&checks, triage, variant))
+			return -1;
 	return store_reliance_put(triage->store, id, &checks);
 }
