@@ -69,6 +69,7 @@ int group_move(struct store *store, const char *id, const char *into, const char
 static int merge(struct store *store, const char *id, const char *into)
 {
 	int64_t fixed, split_off = 0;
+	const char *head;
 
 	if (finding_require(store, id) ||
 	    db_int(&fixed, store,
@@ -80,7 +81,13 @@ static int merge(struct store *store, const char *id, const char *into)
 	     db_int(&split_off, store,
 		    "SELECT 1 FROM findings f WHERE id = %s AND " ANALYST_MERGED("f.id"), into)))
 		return -1;
-	return fixed || split_off ? 0 : group_move(store, id, into, into ? "the same cause" : NULL);
+	if (fixed || split_off)
+		return 0;
+	if (group_move(store, id, into, into ? "the same cause" : NULL) ||
+	    group_head(&head, store, id))
+		return -1;
+	/* It may have stood alone for a moment, and what came of that must not depend on timing. */
+	return !same(head, id) && (traces_forget(store, id) || routing_forget(store, id));
 }
 
 int store_merge(struct store *store, const char *id, const char *into)

@@ -177,6 +177,7 @@ int life_settle(struct store *store, int64_t run, const char *repo);
 /* traces.c */
 
 int traces_load(struct finding *finding, struct arena *arena, struct store *store);
+int traces_forget(struct store *store, const char *finding); /* but for those overruled */
 int traces_mark(struct finding_row *row, struct arena *arena, struct store *store);
 
 /* proofs.c */
@@ -187,6 +188,7 @@ int proofs_load(struct finding *finding, struct arena *arena,
 /* routing.c */
 
 int routing_load(struct finding *finding, struct arena *arena, struct store *store);
+int routing_forget(struct store *store, const char *id);
 
 /* groups.c */
 

@@ -35,6 +35,16 @@ int store_routing_put(struct store *store, const char *finding, const struct rou
 	return WRITING(store, TOPIC_FINDINGS, put_routing(store, finding, routing));
 }
 
+int routing_forget(struct store *store, const char *id)
+{
+	return db_run(store, "UPDATE finding_details SET routing = NULL WHERE finding = %s", id) ||
+	       db_run(store,
+		      "UPDATE findings SET routed_severity = NULL, judgement = NULL, owner = NULL,"
+		      " doubt = NULL WHERE id = %s",
+		      id) ||
+	       finding_refresh(store, id);
+}
+
 int store_supersede(struct store *store, const char *unmatched, const char *finding)
 {
 	struct event gone = { .kind = EVENT_PRESENCE,

@@ -185,6 +185,17 @@ int store_trace_remove(struct store *store, const char *finding, const char *con
 	return WRITING(store, 0, remove_trace(store, finding, consumer));
 }
 
+int traces_forget(struct store *store, const char *finding)
+{
+	return db_run(store, "DELETE FROM traces WHERE finding = %s AND decision IS NULL",
+		      finding) ||
+	       db_run(store,
+		      "DELETE FROM trace_details WHERE finding = %s"
+		      " AND consumer NOT IN (SELECT consumer FROM traces WHERE finding = %s)",
+		      finding, finding) ||
+	       finding_refresh(store, finding);
+}
+
 int store_consumers(strings *out, struct arena *arena, struct store *store)
 {
 	/* It steps from one name to the next along the index, where DISTINCT would read it all. */

@@ -213,6 +213,25 @@ TEST(groups_have_no_chains_and_list_their_variants)
 	store_close(store);
 }
 
+TEST(a_variant_keeps_only_the_traces_that_an_analyst_decided)
+{
+	struct store *store = test_store();
+	struct task hunt = test_hunt(store, "a", "dos");
+	const char *a = test_finding(store, &hunt, test_claim("a", "a.c", 1, 0), STATUS_CONFIRMED);
+	const char *b = test_finding(store, &hunt, test_claim("b", "b.c", 1, 0), STATUS_CONFIRMED);
+
+	test_trace(store, a, "app", REACH_REACHABLE);
+	test_trace(store, b, "app", REACH_REACHABLE);
+	test_trace(store, b, "tool", REACH_UNREACHABLE);
+	analyst_sets(store, EVENT_OVERRULE, b, "tool", "reachable");
+	assert_ok(store_merge(store, b, a));
+	assert_ok(store_merge(store, a, b));
+	assert_int_equal(test_load(store, a).traces.len, 1);
+	assert_int_equal(test_load(store, b).traces.len, 1);
+	assert_string_equal(test_load(store, b).traces.at[0].consumer, "tool");
+	store_close(store);
+}
+
 TEST(dedupe_leaves_what_an_analyst_has_arranged)
 {
 	struct store *store = test_store();

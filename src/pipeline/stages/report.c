@@ -26,7 +26,9 @@ static int report_commit(struct job *job, struct store *store)
 	struct repository repo;
 	struct finding routed;
 
-	if (job->finding.merged_into)
+	if (store_finding(&routed, &job->arena, store, id))
+		return -1;
+	if (job->finding.merged_into || routed.merged_into)
 		return 0;
 	if ((report_is_due(&job->finding) && store_routing_put(store, id, &job->finding.routing)) ||
 	    store_finding(&routed, &job->arena, store, id) ||

@@ -50,7 +50,9 @@ static int trace_commit(struct job *job, struct store *store)
 	const char *id = job->finding.id;
 	struct buf basis = { 0 };
 
-	if (!trace->consumer)
+	if (store_finding(&job->finding, &job->arena, store, id))
+		return -1;
+	if (!trace->consumer || job->finding.merged_into)
 		return 0;
 	if (proofs_overturn(job, store))
 		return -1;
