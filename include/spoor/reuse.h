@@ -13,6 +13,9 @@
  * `fresh` or the `engine` digest differs, and keeps its own results as it is closed.
  */
 void analysis_remember(struct analysis *analysis, const char *name, uint64_t engine, bool fresh);
+/* Then it also takes the summaries that hold of `elder`, which is remembered too and outlives it.
+ */
+void analysis_borrow(struct analysis *analysis, const struct analysis *elder);
 
 /* For putting in a question: it is the same for the same function in any analysis. */
 uint64_t analysis_name(const struct analysis *analysis, const struct function *function);

@@ -28,6 +28,8 @@ struct member {
 	const struct snapshot *snapshot;
 	const struct index *index;
 	const struct index_options *options; /* those that the index was built with */
+	/* Files whose other branches are parsed anyway, so one view of them serves every trace. */
+	strings branch_files;
 	/* From the config file: */
 	strings uses;	     /* libraries, each NAME or NAME@VERSION */
 	const char *version; /* of the member itself */

@@ -213,6 +213,7 @@ static int make_fleet(void *value, struct arena *arena, struct job *job, const c
 			return -1;
 		member.index = parsed->index;
 		member.options = &parsed->options;
+		member.branch_files = files_with_branches(arena, parsed->index);
 		vec_add(arena, &members, member);
 	}
 	loaded->size = members.len;
@@ -271,7 +272,19 @@ static int libraries_of(indexes *out, struct job *job, const char *repo)
 	return 0;
 }
 
-static int make_deeper(struct loaded *loaded, struct job *job, const char *repo, bool branches)
+strings files_with_branches(struct arena *arena, const struct index *index)
+{
+	strings files = { 0 };
+
+	vec_each(unit, &index->units)
+		vec_each(hole, &(*unit)->holes)
+			if (hole->condition && code_role((*unit)->file) == ROLE_PRODUCT)
+				strings_add_once(arena, &files, hole->file);
+	return files;
+}
+
+static int make_deeper(struct loaded *loaded, struct arena *arena, struct job *job,
+		       const char *repo, bool branches)
 {
 	const struct codebase *alone;
 	indexes libraries;
@@ -286,20 +299,24 @@ static int make_deeper(struct loaded *loaded, struct job *job, const char *repo,
 					  .options = alone->options,
 					  .index = alone->index };
 	loaded->options = *alone->options;
-	loaded->options.other_branches = branches;
-	if (branches && parse(loaded, job))
+	if (branches)
+		loaded->options.branch_files = files_with_branches(arena, alone->index);
+	loaded->options.other_branches = loaded->options.branch_files.len;
+	if ((branches && parse(loaded, job)) ||
+	    link_code(&loaded->code, job, &libraries, branches ? DEPTH_BRANCHES : DEPTH_LINKED))
 		return -1;
-	return link_code(&loaded->code, job, &libraries, branches ? DEPTH_BRANCHES : DEPTH_LINKED);
+	analysis_borrow(loaded->code.analysis, alone->analysis);
+	return 0;
 }
 
-static int make_linked(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
+static int make_linked(void *value, struct arena *arena, struct job *job, const char *repo)
 {
-	return make_deeper(value, job, repo, false);
+	return make_deeper(value, arena, job, repo, false);
 }
 
-static int make_branches(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
+static int make_branches(void *value, struct arena *arena, struct job *job, const char *repo)
 {
-	return make_deeper(value, job, repo, true);
+	return make_deeper(value, arena, job, repo, true);
 }
 
 static const struct shared_kind code_kinds[] = {

@@ -22,8 +22,8 @@ struct memo {
 
 	pthread_mutex_t lock; /* guards the rest */
 	VEC(struct memo_entry *) entries;
+	struct map added;   /* by question */
 	struct map grounds; /* those added, by their digest */
-	bool grown;
 	struct arena arena;
 };
 
@@ -50,6 +50,14 @@ static uint64_t take_word(struct reader *in)
 	return word ? *word : 0;
 }
 
+static void file_under(struct map *questions, struct memo_entry *entry)
+{
+	struct map_entry *slot = map_enter(questions, &entry->question, WORD);
+
+	entry->next = slot->value;
+	slot->value = entry;
+}
+
 static void read_entry(struct memo *memo, struct reader *in, struct grounds *all, size_t count)
 {
 	struct memo_entry *entry = arena_new(&memo->arena, struct memo_entry);
@@ -62,10 +70,7 @@ static void read_entry(struct memo *memo, struct reader *in, struct grounds *all
 	if (in->bad || number - 1 >= count || entry->len == SIZE_MAX || entry->answer[entry->len])
 		return;
 	entry->grounds = &all[number - 1];
-
-	struct map_entry *slot = map_enter(&memo->found, &entry->question, WORD);
-	entry->next = slot->value;
-	slot->value = entry;
+	file_under(&memo->found, entry);
 	vec_add(&memo->arena, &memo->entries, entry);
 }
 
@@ -154,10 +159,11 @@ void memo_close(struct memo *memo)
 {
 	if (!memo)
 		return;
-	if (memo->grown)
+	if (memo->added.entries.len)
 		write_file(memo);
 	pthread_mutex_destroy(&memo->lock);
 	map_free(&memo->found);
+	map_free(&memo->added);
 	map_free(&memo->grounds);
 	buf_free(&memo->file);
 	arena_free(&memo->arena);
@@ -167,6 +173,15 @@ void memo_close(struct memo *memo)
 struct memo_entry *memo_find(const struct memo *memo, uint64_t question)
 {
 	return map_get_bytes(&memo->found, &question, WORD);
+}
+
+struct memo_entry *memo_find_added(struct memo *memo, uint64_t question)
+{
+	pthread_mutex_lock(&memo->lock);
+
+	struct memo_entry *entry = map_get_bytes(&memo->added, &question, WORD);
+	pthread_mutex_unlock(&memo->lock);
+	return entry;
 }
 
 static struct grounds *share_grounds(struct memo *memo, const struct premise *premises,
@@ -195,7 +210,7 @@ void memo_add(struct memo *memo, uint64_t question, const struct premise *premis
 	entry->grounds = share_grounds(memo, premises, count);
 	entry->answer = memcpy(arena_alloc(&memo->arena, len + 1, 1), answer, len);
 	entry->len = len;
+	file_under(&memo->added, entry);
 	vec_add(&memo->arena, &memo->entries, entry);
-	memo->grown = true;
 	pthread_mutex_unlock(&memo->lock);
 }

@@ -31,6 +31,7 @@ struct memo *memo_open(const char *name, uint64_t engine, bool fresh);
 void memo_close(struct memo *memo); /* writes the file, if anything was added */
 
 struct memo_entry *memo_find(const struct memo *memo, uint64_t question); /* as it was opened */
+struct memo_entry *memo_find_added(struct memo *memo, uint64_t question); /* since then */
 void memo_add(struct memo *memo, uint64_t question, const struct premise *premises, size_t count,
 	      const void *answer, size_t len);
 

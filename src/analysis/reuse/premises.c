@@ -18,6 +18,7 @@ struct recollection {
 	struct analysis *analysis;
 	const struct graph *graph;
 	struct memo *memo;
+	struct memo *elder;	   /* another analysis's, to borrow summaries from; or NULL */
 	struct map subjects;	   /* to the place in `values` */
 	_Atomic uint64_t *values;  /* by mark; 0 until needed */
 	struct summary *summaries; /* by function id: those recalled */
@@ -255,12 +256,30 @@ void reading_end(struct reading *reading, struct analysis *analysis, const char 
 	vec_free(&reading->marks);
 }
 
+/* The state of its grounds is for its own graph, so they are checked here and left unmarked. */
+static const struct memo_entry *first_that_holds(struct recollection *r, struct memo_entry *entry)
+{
+	for (; entry; entry = entry->next) {
+		if (premises_hold(r, entry->grounds, false) &&
+		    premises_hold(r, entry->grounds, true)) {
+			entry->age = 0;
+			break;
+		}
+	}
+	return entry;
+}
+
 const struct summary *recollection_summary(struct recollection *r, const struct function *function)
 {
+	uint64_t question = r ? subject_of(r, MARK(function, READ_SUMMARY)) : 0;
 	const struct memo_entry *entry;
 
-	if (!r || recall(&entry, r, subject_of(r, MARK(function, READ_SUMMARY)), true, NULL) ||
-	    !entry || entry->len < sizeof(struct summary))
+	if (!r || recall(&entry, r, question, true, NULL))
+		return NULL;
+	if (!entry && r->elder &&
+	    !(entry = first_that_holds(r, memo_find_added(r->elder, question))))
+		entry = first_that_holds(r, memo_find(r->elder, question));
+	if (!entry || entry->len < sizeof(struct summary))
 		return NULL;
 
 	struct summary *summary = &r->summaries[function->id];
@@ -306,6 +325,11 @@ struct recollection *recollection_open(struct analysis *analysis, const char *na
 	}
 	pthread_mutex_init(&r->lock, NULL);
 	return r;
+}
+
+void analysis_borrow(struct analysis *analysis, const struct analysis *elder)
+{
+	analysis_recollection(analysis)->elder = analysis_recollection(elder)->memo;
 }
 
 void recollection_close(struct recollection *r)

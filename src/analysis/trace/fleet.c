@@ -249,6 +249,17 @@ int fleet_release(struct repo **out, struct fleet *fleet, const struct repo *lib
 	return status;
 }
 
+static strings joined(struct arena *arena, const strings *few, const strings *many)
+{
+	strings all = { 0 };
+
+	vec_each(each, many)
+		vec_add(arena, &all, *each);
+	vec_each(each, few)
+		strings_add_once(arena, &all, *each);
+	return all;
+}
+
 int fleet_widen(const struct index **out, struct fleet *fleet, struct repo *repo,
 		struct widening how, struct progress *progress)
 {
@@ -260,6 +271,8 @@ int fleet_widen(const struct index **out, struct fleet *fleet, struct repo *repo
 	how.branches &= !options.other_branches;
 	if (!(how.branches || how.defines.len) || !fleet->options.parser)
 		return 0;
+	if (how.files.len)
+		how.files = joined(&arena, &how.files, &repo->member.branch_files);
 	strings_sort(&how.files);
 	const char *key = arena_printf(&arena, "%d %s\n%s", how.branches,
 				       strings_join(&arena, &how.defines, " "),

@@ -53,13 +53,9 @@ static functions only_in_branches(struct job *job, const struct codebase *branch
 	return found;
 }
 
-static bool has_other_branches(const struct index *index)
+static bool has_other_branches(struct job *job)
 {
-	vec_each(unit, &index->units)
-		vec_each(hole, &(*unit)->holes)
-			if (hole->condition)
-				return true;
-	return false;
+	return files_with_branches(&job->arena, job->code->index).len;
 }
 
 static int plan_round(struct job *job, int depth)
@@ -67,7 +63,7 @@ static int plan_round(struct job *job, int depth)
 	const struct codebase *branches = NULL;
 	strings classes = config_classes(&job->arena, job->options->settings);
 
-	if (depth == DEPTH_BRANCHES && has_other_branches(job->code->index) &&
+	if (depth == DEPTH_BRANCHES && has_other_branches(job) &&
 	    job_codebase(&branches, job, job->task.repo, depth))
 		return -1;
 	vec_each(area, &job->areas) {
@@ -110,7 +106,7 @@ static int gapfill_run(struct job *job)
 	if (plan_round(job, depth))
 		return -1;
 	job_log(job, "round %d: %zu narrower hunts", depth, job->next.len);
-	if (depth < DEPTH_BRANCHES && (job->next.len || has_other_branches(job->code->index)))
+	if (depth < DEPTH_BRANCHES && (job->next.len || has_other_branches(job)))
 		job_follow_again(job, (struct task){ .stage = STAGE_GAPFILL, .depth = depth });
 	return 0;
 }
