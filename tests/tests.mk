@@ -3,11 +3,12 @@
 # script that checks spoor against an outside peer, and prints TAP. Every check leaves its TAP
 # in a .log file, and tests/tally adds them up.
 #
-#   make check T=store    only the tests whose path holds "store", under ASan
+#   make check T=store    only the tests whose path holds "store", under ASan; T may be a list
 #   make lint T=src/tui   only format and lint checks, likewise
 
 T ?=
-only = $(foreach path,$(1),$(if $(findstring $(T),$(path))$(if $(T),,all),$(path)))
+holds = $(strip $(foreach word,$(T),$(findstring $(word),$(1))))
+only  = $(foreach path,$(1),$(if $(call holds,$(path))$(if $(T),,all),$(path)))
 
 TEST_SOURCES := $(call find,tests,*.c)
 TESTS        := $(call only,$(filter %_test.c,$(TEST_SOURCES)))
