@@ -154,6 +154,7 @@ TEST(any_text_keeps_its_lines)
 }
 
 RUN_TESTS(CASE(both_readers_of_git_give_the_same),
+	  CASE(changes_are_found_in_folders_that_come_go_or_become_files),
 	  CASE(a_diff_applies_both_ways_and_damage_is_survived),
 	  CASE(a_patch_from_elsewhere_fits_a_nearby_version), CASE(definitions_are_told_from_uses),
 	  CASE(any_text_keeps_its_lines))
