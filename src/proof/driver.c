@@ -75,6 +75,17 @@ static const char *from_tail(struct writer *writer, size_t size)
 			    size);
 }
 
+static bool is_flags(const char *name, const struct ir_type *type)
+{
+	return type->kind == IR_TYPE_INT && has_word(name, "flags options opts");
+}
+
+/* Flags turn on whole features, which no input could reach otherwise. */
+static const char *any_flags(struct writer *writer, const struct ir_type *type)
+{
+	return guess(writer, from_tail(writer, (size_t)MIN(type->size, 2)));
+}
+
 static const char *number(struct writer *writer, const struct draft *draft,
 			  const struct argument *argument)
 {
@@ -89,6 +100,8 @@ static const char *number(struct writer *writer, const struct draft *draft,
 	    argument->type->kind == IR_TYPE_INT &&
 	    taint_of_param(writer->trial->lab->taint, draft->function, index, TAINT_VALUE))
 		return from_tail(writer, (size_t)argument->type->size);
+	if (is_flags(argument->name, argument->type) && argument->computed)
+		return any_flags(writer, argument->type);
 	vec_each(value, &argument->numbers)
 		if (*value >= 0) /* tests pass negative numbers to see them refused */
 			vec_add(writer->arena, &choices,
@@ -146,6 +159,13 @@ static const char *callback(struct writer *writer)
 	return guess(writer, "do_nothing");
 }
 
+static void set_field(struct writer *writer, const char *variable, const struct ir_field *field,
+		      const char *value)
+{
+	LINE(writer, "*(%s%s*)((char *)%s + %jd) = %s; /* %s */", type_in_c(field->type),
+	     field->type->kind == IR_TYPE_POINTER ? "" : " ", variable, field->offset, value, field->name);
+}
+
 /* A record that nothing makes is the caller's to provide, if it is plain data or some caller does.
  */
 static const char *provide(struct writer *writer, const struct argument *argument)
@@ -159,11 +179,13 @@ static const char *provide(struct writer *writer, const struct argument *argumen
 		return NULL;
 	const char *variable = zeroed(writer, record, false);
 	for (uint32_t i = 0; i < record->field_count; i++) {
-		const struct ir_type *type = record->fields[i].type;
+		const struct ir_field *field = &record->fields[i];
+		const struct ir_type *type = field->type;
 
 		if (type->kind == IR_TYPE_POINTER && type->target->kind == IR_TYPE_FUNCTION)
-			LINE(writer, "*(void **)((char *)%s + %jd) = %s;", variable,
-			     record->fields[i].offset, callback(writer));
+			set_field(writer, variable, field, callback(writer));
+		else if (record->is_const && !field->bits && is_flags(field->name, type) && type_in_c(type))
+			set_field(writer, variable, field, any_flags(writer, type));
 	}
 	return has_pointers ? guess(writer, variable) : variable;
 }
@@ -191,7 +213,7 @@ static const char *handle(struct writer *writer, struct draft *draft,
 	if (same(record, draft->wanted))
 		return draft->made = zeroed(writer, argument->type->target, true);
 	vec_each(known, &writer->handles)
-		known->hidden |= strings_have(&draft->arguments, known->variable);
+		known->hidden |= same(known->record, record) && strings_have(&draft->arguments, known->variable);
 	if (!find_handle(writer, record)) {
 		functions makers = usage_makers(writer->trial, record, writer->needs_input);
 

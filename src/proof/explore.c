@@ -151,7 +151,8 @@ static bool is_worth_fuzzing(struct trial *trial, const struct function *export)
 		return false;
 	vec_each(argument, &signature.arguments) {
 		inputs_taken += argument->use >= USE_BYTES && argument->use < USE_UNSIZED;
-		if (argument->use == USE_UNSIZED && !argument->null)
+		if ((argument->use == USE_UNSIZED && !argument->null) ||
+(argument->use == USE_STRING && has_word(argument->name, "fmt format")))
 			return false;
 	}
 	return signature.callable &&
@@ -258,27 +259,38 @@ static struct session *neediest(struct explorer *explorer)
 	return best;
 }
 
+/* Gives false if more patience would change nothing, as there is so little code. */
+static bool wait_longer(struct explorer *explorer)
+{
+	explorer->patience *= 2;
+	vec_each(session, &explorer->sessions)
+		if (!session_is_stale(session, INT64_MAX))
+			return true;
+	return false;
+}
+
+/* The best ways are opened first, and the rest when those have stopped finding new code. */
 static int explore(struct explorer *explorer)
 {
 	struct trial *trial = explorer->trial;
 	int64_t time = trial_left(trial);
-	size_t most = (size_t)MIN(MAX(time / TIME_FOR_EACH, WAYS_MIN), WAYS_MAX);
-	struct session *session;
-	struct way *way;
+	size_t first = (size_t)MIN(MAX(time / TIME_FOR_EACH, WAYS_MIN), WAYS_MAX);
 
 	explorer->patience = MAX(time / 20, PATIENCE_MIN);
 	vec_each(finding, &explorer->exploration->earlier)
 		if (replay_earlier(explorer, finding))
 			return -1;
 	list_ways(explorer);
-	while (explorer->sessions.len < most &&
-	       trial_left(trial) > (explorer->sessions.len ? time / 2 : 0) &&
-	       (way = best_way(explorer)))
-		if (open_way(explorer, way))
+	while (trial_left(trial) && !trial->out_of_time) {
+		struct session *session = neediest(explorer);
+		bool is_early = explorer->sessions.len < first && trial_left(trial) > time / 2;
+		struct way *way = is_early || (!session && explorer->sessions.len < 2 * first) ? best_way(explorer) : NULL;
+
+		if (way ? open_way(explorer, way) : session ? fuzz_round(explorer, session) : 0)
 			return -1;
-	while (trial_left(trial) && (session = neediest(explorer)))
-		if (fuzz_round(explorer, session))
-			return -1;
+		if (!way && !session && !wait_longer(explorer))
+			break;
+	}
 	return 0;
 }
 

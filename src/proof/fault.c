@@ -16,6 +16,8 @@ static bool is_of_kind(const struct fault *fault, const struct claim *claim)
 		return fault->attack_class <= CLASS_OOB_READ;
 	if (class == CLASS_FORMAT)
 		return strstr(fault->report, "printf") && fault->attack_class != CLASS_DOS;
+	if (class == CLASS_INJECTION && (claim->cwe == 89) != (fault->cwe == 89))
+		return false;
 	return class == fault->attack_class && (class != CLASS_DOS || claim->cwe == fault->cwe);
 }
 

@@ -2,6 +2,9 @@
  * Trying a fix. The proof must fault before it and not after, and fuzzing from the proof's input
  * must find no other way to the same fault, nor a fault that the fix brought in.
  */
+#include <limits.h>
+#include <stdlib.h>
+
 #include "internal.h"
 
 struct assay {
@@ -16,15 +19,23 @@ static bool is_a_flaw(const struct fault *fault, const struct fault *proved)
 	return !fault->excuse && (!fault->needs_claim || same(fault->kind, proved->kind));
 }
 
-static bool function_had_line(struct trial *trial, const struct step *place, const char *text)
+/* The same line, in the code before the fix. False if the fix wrote it. */
+static bool place_before(struct step *out, struct assay *assay, const struct step *now)
 {
-	const struct function *function = lab_function(trial->lab, place);
-	struct step line = function ? step_of(function) : *place;
+	const struct function *was = lab_function(assay->before->lab, now);
+	const struct function *is = lab_function(assay->after->lab, now);
+	const char *text = lab_line(assay->after, now);
+	int nearest = INT_MAX;
 
-	for (; function && line.line <= (int)function->ir->last_line; line.line++)
-		if (same(lab_line(trial, &line), text))
-			return true;
-	return false;
+	for (struct step line = was && is ? step_of(was) : *now; was && is && line.line <= (int)was->ir->last_line; line.line++) {
+		int moved = abs(line.line - (int)was->ir->first_line - (now->line - (int)is->ir->first_line));
+
+		if (moved < nearest && same(lab_line(assay->before, &line), text)) {
+			nearest = moved;
+			*out = line;
+		}
+	}
+	return nearest != INT_MAX;
 }
 
 static bool passes_through(const struct fault *fault, const struct step *place)
@@ -54,7 +65,7 @@ static bool is_the_flaw(struct assay *assay, const struct fault *fault)
 	if (proved->depth > 1 && is_shared_helper(assay->before->lab, was) &&
 	    !passes_through(fault, was + 1))
 		return false;
-	return same(text, assay->line) || !function_had_line(assay->before, now, text);
+	return same(text, assay->line) || !place_before(&(struct step){ 0 }, assay, now);
 }
 
 static const struct fault *first_flaw(const faults *list, const struct fault *proved)
@@ -70,9 +81,47 @@ static struct gate verdict(const char *name, bool passed, const char *detail)
 	return (struct gate){ name, passed ? GATE_PASSED : GATE_FAILED, detail };
 }
 
-static int check_replay(struct gate *out, struct assay *assay, const struct proof *proof)
+/*
+ * A fix can let the proof's input go on to another flaw. That one is no fault of the fix if some
+ * input gives it on the old code too, with no fault before it.
+ */
+static int was_there_before(bool *out, struct assay *assay, const struct proof *proof,
+			    const struct fault *fault, int64_t time)
+{
+	struct claim claim = { .attack_class = attack_classes[fault->attack_class].name, .cwe = fault->cwe };
+	struct aim aim = { .claims = { &claim, 1, 1 }, .time = time };
+	struct proof other = { 0 };
+
+	vec_add(assay->before->arena, &aim.hints, *proof);
+	int status = is_the_flaw(assay, fault) || !place_before(&claim.sink, assay, fault->frames.at) ? 0 : proof_seek(&other, assay->before, &aim);
+	*out = other.reproduced;
+	return status;
+}
+
+static int judge_replay(struct gate *out, struct assay *assay, const struct proof *proof,
+			const faults *got, int64_t time)
 {
 	struct arena *arena = assay->after->arena;
+	const char *after = "no fault after it";
+	bool is_old;
+
+	vec_each(fault, got) {
+		if (!is_a_flaw(fault, &assay->flawed.fault))
+			continue;
+		if (was_there_before(&is_old, assay, proof, fault, time))
+			return -1;
+		if (!is_old) {
+			*out = verdict("proof", false, arena_printf(arena, "its input still gives %s", fault_words(arena, fault)));
+			return 0;
+		}
+		after = arena_printf(arena, "after it only another flaw that was already there: %s", fault_words(arena, fault));
+	}
+	*out = verdict("proof", true, arena_printf(arena, "its input gives %s before the fix, and %s", fault_words(arena, &assay->flawed.fault), after));
+	return 0;
+}
+
+static int check_replay(struct gate *out, struct assay *assay, const struct proof *proof, int64_t time)
+{
 	struct replay *flawed = &assay->flawed;
 	struct proof again;
 	faults got;
@@ -92,14 +141,7 @@ static int check_replay(struct gate *out, struct assay *assay, const struct proo
 			return fail_input(
 				"after the fix: it calls %s(), which nothing that compiles defines",
 				assay->after->lacking);
-	const struct fault *left = first_flaw(&got, &flawed->fault);
-	*out = verdict(
-		"proof", !left,
-		left ? arena_printf(arena, "its input still gives %s", fault_words(arena, left))
-		     : arena_printf(arena,
-				    "its input gives %s before the fix, and no fault after it",
-				    fault_words(arena, &flawed->fault)));
-	return 0;
+	return judge_replay(out, assay, proof, &got, time);
 }
 
 /* A fault in other code counts against the fix only if the same input was harmless before. */
@@ -190,7 +232,7 @@ int proof_check_fix(struct gate *replay, struct gate *bypass, struct trial *befo
 	*replay = (struct gate){ .name = "proof" };
 	*bypass =
 		(struct gate){ "fuzzing", GATE_UNDECIDED, "not run, as the proof's check failed" };
-	if (check_replay(replay, &assay, proof))
+	if (check_replay(replay, &assay, proof, time))
 		status = fail_gate(replay, after->arena);
 	if (replay->result == GATE_PASSED && check_bypass(bypass, &assay, &session, time))
 		status = fail_gate(bypass, after->arena);

@@ -6,7 +6,8 @@
  *   compile, native   objects, by the parser's recipe or else by the repository's own build
  *   program           a driver and its objects, linked and run
  *   report            what the sanitizers wrote, and whose fault it is
- *   seeds, session    fuzzing one program
+ *   samples, seeds    where fuzzing starts
+ *   session           fuzzing one program
  *   seek, explore, fix, save    what spoor/proof.h offers
  *
  * Here an ERROR_INPUT means "this cannot be done, and that is why", and ends up in a summary.
@@ -223,6 +224,10 @@ struct replay {
 };
 
 int replay_open(struct replay *out, struct trial *trial, const struct proof *proof);
+
+/* samples.c */
+
+inputs lab_samples(struct lab *lab); /* the best first */
 
 /* seeds.c */
 

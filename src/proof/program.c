@@ -6,20 +6,21 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "harness/harness.h"
 #include "internal.h"
 
 enum { LINK_ROUNDS = 6, LINK_TIME = 60000 };
 
 const char wrapped_always[] = "-Wl,--wrap=main,--wrap=exit,--wrap=system,--wrap=popen,--wrap=fopen,"
 			      "--wrap=fopen64,--wrap=open,--wrap=open64,--wrap=bind,--wrap=listen,"
-			      "--wrap=connect,--gc-sections,--allow-multiple-definition";
+			      "--wrap=connect,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"
+"--wrap=execl,--wrap=execlp,--wrap=execle,--wrap=posix_spawn,--wrap=posix_spawnp,"
+"--wrap=sqlite3_exec,--wrap=sqlite3_prepare,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_prepare_v3,"
+"--wrap=PQexec,--wrap=PQsendQuery,--wrap=mysql_query,--wrap=mysql_real_query,"
+"--gc-sections,--allow-multiple-definition";
 
-#define WRAP_CHECKS(verb)                                             \
-	",--wrap=__asan_report_" verb "1,--wrap=__asan_report_" verb  \
-	"2,--wrap=__asan_report_" verb "4,--wrap=__asan_report_" verb \
-	"8,--wrap=__asan_report_" verb "16"
-static const char wrapped_for_fuzzing[] =
-	"-Wl,--wrap=__asan_memcpy" WRAP_CHECKS("load") WRAP_CHECKS("store");
+static const char wrapped_for_fuzzing[] = "-Wl,--wrap=__sanitizer_cov_trace_cmp4,--wrap=__sanitizer_cov_trace_cmp8,"
+"--wrap=__asan_memcpy,--wrap=" SPOOR_FAILED_CHECK;
 
 static const char *const binary_names[] = { [BINARY_FUZZ] = "fuzz", [BINARY_REPLAY] = "replay" };
 
@@ -41,7 +42,7 @@ static void add_libraries(struct program *program, struct arena *arena, const st
 					      { "jpeglib", "jpeg" },   { "openssl", "ssl" },
 					      { "openssl", "crypto" }, { "libxml", "xml2" },
 					      { "event2", "event" },   { "tiffio", "tiff" },
-					      { "curses", "ncurses" } };
+					      { "curses", "ncurses" }, { "libpq-fe", "pq" }, { "postgresql", "pq" }, { "mysql", "mysqlclient" } };
 
 	vec_each(header, &unit->outside_headers) {
 		const char *stem = arena_strndup(arena, *header, strcspn(*header, "/."));
@@ -143,6 +144,7 @@ static int run_linker(struct sandbox_result *out, struct trial *trial, struct pr
 	objects own = { 0 };
 
 	if (add_own(&own, arena, binary == BINARY_FUZZ ? "fuzz.c" : "replay.c", NULL) ||
+	    (binary == BINARY_FUZZ && add_own(&own, arena, "mutate.c", NULL)) ||
 	    (program->missing.len &&
 	     add_own(&own, arena, "missing.c", stubs_text(arena, &program->missing))) ||
 	    compile_all(trial, &own))
@@ -178,7 +180,7 @@ static int supply(struct trial *trial, struct program *program, const char *name
 
 	vec_each(function, &named)
 		if (!part && !(*function)->ir->symbol->internal &&
-		    (*function)->role == ROLE_PRODUCT)
+		    code_role((*function)->unit->file) == ROLE_PRODUCT)
 			part = lab_part(trial->lab, (*function)->unit);
 	vec_each(global, &graph->globals) {
 		if (!same((*global)->name, name))

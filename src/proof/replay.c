@@ -120,13 +120,15 @@ int replay_blames_driver(bool *out, struct trial *trial, struct program *program
 			 const struct fault *fault)
 {
 	enum { PLAIN_LEN = 16 };
-	size_t len = PLAIN_LEN + program->driver.tail;
-	struct bytes plain = { memset(arena_alloc(trial->arena, len, 1), 'A', PLAIN_LEN), len };
+	size_t tail = MIN(program->driver.tail, fault->input.len);
+	char *bytes = memset(arena_alloc(trial->arena, PLAIN_LEN + program->driver.tail, 1), 'A', PLAIN_LEN);
+	struct bytes plain = { bytes, PLAIN_LEN + program->driver.tail };
 	faults got;
 
 	*out = false;
 	if (!program->driver.guesses)
 		return 0;
+	memcpy(bytes + PLAIN_LEN, fault->input.at + fault->input.len - tail, tail);
 	if (replay_recalled(&got, trial, program, plain))
 		return -1;
 	*out = faults_find(&got, fault);

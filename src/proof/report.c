@@ -38,13 +38,14 @@ static const struct kind {
 	{ "endless-loop", NULL, CLASS_DOS, 835, NEEDS_CLAIM },
 	{ "ABRT", "failed-assertion", CLASS_DOS, 617, 0 },
 	{ "command-injection", NULL, CLASS_INJECTION, 78, 0 },
+	{ "query-injection", NULL, CLASS_INJECTION, 89, NEEDS_CLAIM },
 	{ "path-traversal", NULL, CLASS_PATH, 22, NEEDS_CLAIM },
 	{ "missing-function", NULL, CLASS_COUNT, 0, 0 },
 };
 
 bool proof_can_show(const struct claim *claim)
 {
-	static const int cwes[] = { 476, 690, 134, 77, 78, 88, 22, 369, 617, 674, 789, 835 };
+	static const int cwes[] = { 476, 690, 134, 77, 78, 88, 89, 22, 369, 617, 674, 789, 835 };
 	enum class_id class;
 
 	if (!claim->sink.function || class_parse(&class, claim->attack_class))

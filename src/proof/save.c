@@ -150,7 +150,7 @@ static int put_makefile(struct saver *saver, const struct program *program,
 		"check: regression\n\tmkdir -p work\n"
 		"\tcd work && ASAN_OPTIONS=%s \\\n\t\tUBSAN_OPTIONS=print_stacktrace=1:halt_on_error=%d ../regression ../input\n\n"
 		"regression: $(OBJECTS)\n\t$(CXX) $(SANITIZE) -o $@ $(OBJECTS) %s \\\n\t\t%s\n\n"
-		"%%.o: %%.c\n\t$(CC) -g -w -c -o $@ $<\n\nFORCE:\n%s%s",
+		"%%.o: %%.c\n\t$(CC) -g -w -ffunction-sections -c -o $@ $<\n\nFORCE:\n%s%s",
 		strings_join(arena, &saver->objects, " "), program_options(arena, program),
 		strstr(proof->report, ": runtime error: ") != NULL,
 		strings_join(arena, &program->libraries, " "), wrapped_always,

@@ -8,95 +8,9 @@
 
 #include "harness/harness.h"
 #include "signature.h"
-#include "spoor/lex.h"
 
-enum { SAMPLE_LIMIT = 64 << 10, SAMPLES_MAX = 120, PROGRAM_SAMPLES_MAX = 60, LITERALS_MAX = 60 };
+enum { PROGRAM_SAMPLES_MAX = 100, LITERALS_MAX = 60 };
 enum { WORDS_MAX = 400, WORD_LIMIT = 32, LENGTH_MAX = 70000, DEEP = 200000, PREFIXES_MAX = 12 };
-
-struct sample {
-	struct bytes bytes;
-	const char *ending;
-	size_t place; /* among those with its ending, by size */
-};
-
-struct sampler {
-	struct arena *arena;
-	VEC(struct sample) all;
-};
-
-static int add_sample(void *context, const char *path, const struct buf *bytes)
-{
-	struct sampler *sampler = context;
-	const char *ending = strrchr(path_base(path), '.');
-
-	vec_add(sampler->arena, &sampler->all,
-		(struct sample){
-			{ arena_copy(sampler->arena, buf_text(bytes), bytes->len + 1), bytes->len },
-			.ending = arena_strdup(sampler->arena, ending ? ending : "") });
-	return 0;
-}
-
-static int by_size(const void *left, const void *right)
-{
-	const struct sample *a = left, *b = right;
-
-	if (a->place != b->place)
-		return a->place < b->place ? -1 : 1;
-	if (a->bytes.len != b->bytes.len)
-		return a->bytes.len < b->bytes.len ? -1 : 1;
-	return memcmp(a->bytes.at, b->bytes.at, a->bytes.len);
-}
-
-static bool is_sample_text(const struct snapshot_file *file)
-{
-	const char *ending = strrchr(file->path, '.'), *name = path_base(file->path);
-
-	if (file->skipped || !file->size || file->size > SAMPLE_LIMIT || language_of(file->path) ||
-	    *name == '.' || has_word(name, "makefile cmake license copying") ||
-	    (ending && lex_among(ending, ".sh .am .in .m4 .ac")))
-		return false;
-	return code_role(file->path) != ROLE_PRODUCT ||
-	       has_word(file->path, "sample corpus seed data input") || starts_with(name, "README");
-}
-
-/* The smallest of each kind come first, as small inputs fuzz fastest. */
-static void load_samples(struct lab *lab)
-{
-	struct arena arena = { 0 };
-	struct sampler sampler = { &arena, { 0 } };
-	struct map counts = { 0 };
-	struct buf text = { 0 };
-
-	vec_each(index, &lab->graph->indexes) {
-		const struct snapshot *snapshot = (*index)->snapshot;
-
-		snapshot_each_binary(snapshot, SAMPLE_LIMIT, add_sample, &sampler);
-		vec_each(file, &snapshot->files) {
-			buf_truncate(&text, 0);
-			if (is_sample_text(file) && !snapshot_read(&text, snapshot, file->path))
-				add_sample(&sampler, file->path, &text);
-		}
-	}
-	vec_sort(&sampler.all, by_size);
-	vec_each(sample, &sampler.all) {
-		const struct sample *smaller = map_get(&counts, sample->ending);
-
-		sample->place = smaller ? smaller->place + 1 : 0;
-		map_put(&counts, sample->ending, sample);
-	}
-	vec_sort(&sampler.all, by_size);
-	for (size_t i = 0; i < MIN(sampler.all.len, SAMPLES_MAX); i++) {
-		struct bytes bytes = sampler.all.at[i].bytes;
-
-		vec_add(&lab->arena, &lab->samples,
-			(struct bytes){ arena_copy(&lab->arena, bytes.at, bytes.len + 1),
-					bytes.len });
-	}
-	lab->has_samples = true;
-	buf_free(&text);
-	map_free(&counts);
-	arena_free(&arena);
-}
 
 /* The code's constants, as the bytes that an input would hold. */
 struct wordlist {
@@ -246,6 +160,12 @@ static inputs triggers_of(struct arena *arena, const struct steering *steering)
 		{ CLASS_INJECTION, "`:>" SPOOR_MARKER "`" },
 		{ CLASS_INJECTION, "x|:>" SPOOR_MARKER " #" },
 		{ CLASS_INJECTION, "x\n:>" SPOOR_MARKER " #" },
+		{ CLASS_INJECTION, "x\";:>" SPOOR_MARKER " #\"" },
+		{ CLASS_INJECTION, "/scratch/" SPOOR_MARKER },
+		{ CLASS_INJECTION, "../../../../../../../../scratch/" SPOOR_MARKER },
+		{ CLASS_INJECTION, "0" SPOOR_QUERY_MARKER },
+		{ CLASS_INJECTION, "x'" SPOOR_QUERY_MARKER "||'" },
+		{ CLASS_INJECTION, "x\"" SPOOR_QUERY_MARKER "||\"" },
 		{ CLASS_PATH, "../../../../../../../../scratch/" SPOOR_MARKER },
 		{ CLASS_PATH, "x/../../../../../../../../../scratch/" SPOOR_MARKER },
 		{ CLASS_PATH, "/scratch/" SPOOR_MARKER },
@@ -257,6 +177,8 @@ static inputs triggers_of(struct arena *arena, const struct steering *steering)
 	vec_each(hint, &steering->hints) {
 		vec_add(arena, &triggers, *hint);
 		vec_add(arena, &triggers, repeated(arena, *hint, 4 * hint->len + 1024));
+		if (hint->len)
+			vec_add(arena, &triggers, repeated(arena, (struct bytes){ hint->at, 1 }, 1024));
 	}
 	if (!claim)
 		return triggers;
@@ -301,7 +223,7 @@ inputs seeds_make(struct trial *trial, const struct program *program,
 	struct sower sower = { trial->arena, driver, { 0 } };
 	struct signature signature = signature_of(trial->arena, driver->entry);
 	inputs words = constants_of(trial, program, steering);
-	struct lab *lab = trial->lab;
+	inputs samples = lab_samples(trial->lab);
 
 	vec_each(input, &steering->whole)
 		vec_add(trial->arena, &sower.seeds, *input);
@@ -309,13 +231,8 @@ inputs seeds_make(struct trial *trial, const struct program *program,
 	vec_each(argument, &signature.arguments)
 		for (size_t i = 0; i < MIN(argument->literals.len, LITERALS_MAX); i++)
 			sow(&sower, text_of(argument->literals.at[i]), 1);
-	pthread_mutex_lock(&lab->lock);
-	if (!lab->has_samples)
-		load_samples(lab);
-	pthread_mutex_unlock(&lab->lock);
-	for (size_t i = 0;
-	     i < MIN(lab->samples.len, driver->is_program ? PROGRAM_SAMPLES_MAX : SAMPLES_MAX); i++)
-		sow(&sower, lab->samples.at[i], 2);
+	for (size_t i = 0; i < samples.len && (!driver->is_program || i < PROGRAM_SAMPLES_MAX); i++)
+		sow(&sower, samples.at[i], 2);
 	for (size_t i = 0; i < COUNT(lengths); i++)
 		sow(&sower, repeated(trial->arena, text_of("A"), lengths[i]), SPOOR_PROGRAM_SHAPES);
 	sow_nesting(&sower, program);

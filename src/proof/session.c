@@ -128,7 +128,7 @@ int session_fuzz(struct session *session, int64_t most)
 				      "-dict=../dictionary",
 				      "-timeout=4",
 				      "-rss_limit_mb=1024",
-				      "-len_control=20",
+				      "-len_control=0",
 				      "-entropic_scale_per_exec_time=1",
 				      "-reload=0",
 				      "-detect_leaks=0",

@@ -57,12 +57,20 @@ static void read_examples(struct argument *argument, struct arena *arena,
 			known = known || *number == passed->value;
 		if (!known)
 			vec_add(arena, &argument->numbers, passed->value);
+		argument->computed |= passed->op != IR_INT;
 		argument->null |= passed->op == IR_INT && !passed->value;
 		if (passed->op == IR_ADDRESS && passed->a->op == IR_STRING)
 			strings_add_once(arena, &argument->literals, passed->a->string);
 		else if (passed->op == IR_ADDRESS)
 			argument->local = true;
 	}
+}
+
+/* Many parsers leave `const` off their input, or write in it. */
+static bool is_parsed(const struct signature *signature, const struct argument *argument)
+{
+	return signature->parses && !signature->takes_input &&
+	       !has_word(argument->name, "out dst dest err result");
 }
 
 /* Bytes and the length beside them. After the input, a second buffer is for the output. */
@@ -78,9 +86,10 @@ static void pair_buffer(struct signature *signature, size_t at)
 		size = buffer - 1;
 	if (!size || has_word(buffer->name, "path file"))
 		return;
-	bool input = is_const || (!signature->takes_input && !pointee(size->type) &&
-				  !has_word(buffer->name, "out dst dest err") &&
-				  has_word(buffer->name, "in src data msg packet pkt text json"));
+	bool input = is_const || (!pointee(size->type) && is_parsed(signature, buffer)) ||
+		     (!signature->takes_input && !pointee(size->type) &&
+		      !has_word(buffer->name, "out dst dest err") &&
+		      has_word(buffer->name, "in src data msg packet pkt text json"));
 	if (!input && is_end(size))
 		return;
 	buffer->use = input ? USE_BYTES : USE_OUTPUT;
@@ -103,7 +112,7 @@ static enum use use_of_bytes(const struct signature *signature, const struct arg
 		return USE_SETTING;
 	if (has_word(name, "path file fname"))
 		return signature->takes_input ? USE_SETTING : USE_PATH;
-	if (target->is_const)
+	if (target->is_const || (argument == signature->arguments.at && is_parsed(signature, argument)))
 		return USE_STRING;
 	return signature->arguments.len == 1 && !has_word(name, "buf out dst dest") ? USE_STRING
 										    : USE_ROOM;
@@ -116,7 +125,7 @@ static enum use use_of(const struct signature *signature, const struct argument 
 	if (type->kind == IR_TYPE_INT || type->kind == IR_TYPE_FLOAT)
 		return lex_among(argument->name, "fd fildes infd in_fd") ? USE_DESCRIPTOR
 									 : USE_NUMBER;
-	if (!target)
+	if (!target || has_word(target->name, "__va_list"))
 		return USE_NONE;
 	if (is_bytes(type))
 		return use_of_bytes(signature, argument);
@@ -131,7 +140,8 @@ struct signature signature_of(struct arena *arena, const struct function *functi
 {
 	const struct ir_body *body = ir_body(function->ir);
 	struct signature signature = { .callable = !function->ir->variadic &&
-						   type_in_c(function->ir->result) };
+						   type_in_c(function->ir->result),
+ .parses = has_word(function->name, "parse decode load deserial from_mem frommem from_buf") };
 
 	for (uint32_t i = 0; i < body->param_count; i++) {
 		const struct ir_variable *param = &body->variables[i];

@@ -30,12 +30,14 @@ struct argument {
 	/* What the repository passes: */
 	VEC(int64_t) numbers;
 	strings literals;
+	bool computed;	  /* something other than a constant */
 	bool null, local; /* a null pointer; the address of a variable */
 };
 
 struct signature {
 	VEC(struct argument) arguments;
 	bool callable, takes_input;
+	bool parses; /* by its name */
 };
 
 struct signature signature_of(struct arena *arena, const struct function *function);

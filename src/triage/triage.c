@@ -278,6 +278,7 @@ int triage_filter(struct filter *out, struct arena *arena, struct triage *triage
 		vec_each(value, &term->values) {
 			out->fault = value->offset;
 			if (term->key == FILTER_CLASS && !value->glob &&
+			    !(subject == FILTER_TASKS && same(value->text, TASK_PROOF)) &&
 			    act_check_class(triage, arena, value->text))
 				return -1;
 		}

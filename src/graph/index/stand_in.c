@@ -52,6 +52,8 @@ static const char *blank_value(struct tree *tree, const char *name, const char *
 		return "1";
 	if (value)
 		return value;
+	if (macro && ends_with(macro, "INLINE"))
+		return "inline";
 	return macro && !strstr(name, "HAVE_") ? "1" : "0";
 }
 

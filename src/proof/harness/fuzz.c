@@ -17,6 +17,7 @@
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,12 +40,10 @@ enum { TICK_US = 100000, TICKS_MAX = 3, FORK_SECONDS = 2, RUNS_UNTIMED = 32 };
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *, size_t));
 int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 extern uint8_t __start___sancov_cntrs[], __stop___sancov_cntrs[];
 extern const uintptr_t __start___sancov_pcs[], __stop___sancov_pcs[];
 
 const int spoor_fuzzing = 1;
-extern const size_t spoor_tail __attribute__((weak)); /* a generated driver defines it */
 extern const int spoor_forks __attribute__((weak));   /* a program's driver defines it */
 
 /* What outlives a process that faults. */
@@ -63,6 +62,7 @@ static size_t input_size;
 static sigjmp_buf way_out;
 static volatile int inside, ticks;
 static int forking, shrinking;
+static pid_t fuzzer; /* the code under test may fork */
 static char *stack_top;
 static int64_t deadline, time_allowed;
 
@@ -141,7 +141,7 @@ static void add_counters(const uint8_t *restrict counters, uint8_t *restrict to)
 
 void spoor_leave(void)
 {
-	if (inside && !forking)
+	if (inside && !forking && getpid() == fuzzer)
 		siglongjmp(way_out, 1);
 	add_counters(__start___sancov_cntrs, shared->counters);
 	_exit(0);
@@ -171,15 +171,18 @@ void __asan_on_error(void)
 	fault(7, KEY_ACCESS);
 }
 
-/* The linker sends the compiler's checks here, where a failed one costs no report. */
-#define CHECK(name)                            \
-	void __wrap___asan_report_##name(void) \
-	{                                      \
-		fault(4, KEY_ACCESS);          \
-	}
-#define CHECKS(verb) CHECK(verb##1) CHECK(verb##2) CHECK(verb##4) CHECK(verb##8) CHECK(verb##16)
-CHECKS(load)
-CHECKS(store)
+/*
+ * The linker sends a failed check here, where it costs no report. A function of the C library may
+ * have made its write already, and then this process cannot be trusted to go on.
+ */
+void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write, size_t size,
+		  unsigned experiment, bool is_compiled_in) __asm__("__wrap_" SPOOR_FAILED_CHECK);
+void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write, size_t size,
+		  unsigned experiment, bool is_compiled_in)
+{
+	inside = inside && (is_compiled_in || !is_write);
+	fault(5, KEY_ACCESS);
+}
 
 static void check_range(const void *at, size_t size)
 {
@@ -273,22 +276,6 @@ static int run_one(const uint8_t *data, size_t size)
 	return shared->spoilt ? -1 : 0;
 }
 
-/* Most over-reads come at the end of the input, so one input in four is also cut short. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
-{
-	size_t tail = &spoor_tail ? spoor_tail : 0;
-
-	size = LLVMFuzzerMutate(data, size, most);
-	if (size <= tail + 1 || rand_r(&seed) % 4)
-		return size;
-	size_t body = size - tail, kept = 1 + rand_r(&seed) % body;
-	size_t first = rand_r(&seed) % 4 ? 0 : rand_r(&seed) % kept;
-
-	memmove(data, data + first, kept - first);
-	memmove(data + kept - first, data + body, tail);
-	return kept - first + tail;
-}
-
 static size_t count_seen(void)
 {
 	size_t count = 0;
@@ -324,6 +311,7 @@ static void fuzz(int argc, char **argv)
 {
 	if (LLVMFuzzerInitialize && !access("../probes", F_OK))
 		LLVMFuzzerInitialize(&argc, &argv);
+	fuzzer = getpid();
 	if (!forking)
 		catch_faults();
 	try_probes();

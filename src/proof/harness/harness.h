@@ -12,7 +12,11 @@
 
 #define SPOOR_BREAK "\n--\n"
 #define SPOOR_MARKER "spoor-marker"
+#define SPOOR_QUERY_MARKER "/*" SPOOR_MARKER "*/"
 #define SPOOR_SLOW "slow" /* the name under which an input that takes too long is saved */
+
+enum { SPOOR_TAIL_MAX = 256 };
+extern const size_t spoor_tail __attribute__((weak)); /* a generated driver defines it */
 
 int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size);
 
@@ -37,6 +41,9 @@ int spoor_alive(const void *handle); /* it is not null, and no call has freed it
 /* Runs the program's main(). An option that ends in a colon takes a value. */
 enum { SPOOR_PROGRAM_TAIL = 5, SPOOR_PROGRAM_SHAPES = 4 };
 void spoor_program(int (*main)(int, char **, char **), const char *const *options, int count);
+
+/* The sanitizer's function that every failed check of an access calls. */
+#define SPOOR_FAILED_CHECK "_ZN6__asan18ReportGenericErrorEmmmmbmjb"
 
 /* Between the harness's own files. fuzz.c and replay.c each define the last three. */
 const unsigned char *spoor_piece(int piece, size_t *size);

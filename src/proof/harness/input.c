@@ -10,7 +10,7 @@
 
 #include "harness.h"
 
-enum { PIECES_MAX = 16, HELD_MAX = 256, ROOM = 1 << 20, ROOMS = 64, TAIL_MAX = 256 };
+enum { PIECES_MAX = 16, HELD_MAX = 256, ROOM = 1 << 20, ROOMS = 64 };
 enum { DESCRIPTORS_SWEPT = 8 };
 
 static struct {
@@ -18,7 +18,7 @@ static struct {
 	size_t size;
 } pieces[PIECES_MAX];
 static int piece_count;
-static unsigned char tail_bytes[TAIL_MAX];
+static unsigned char tail_bytes[SPOOR_TAIL_MAX];
 
 static void *held[HELD_MAX];
 static FILE *files[PIECES_MAX];
@@ -32,7 +32,7 @@ void spoor_begin(const unsigned char *data, size_t size, size_t tail)
 
 	spoor_end(); /* the last input may have been left half way */
 	memset(tail_bytes, 0, sizeof(tail_bytes));
-	memcpy(tail_bytes, end, taken < TAIL_MAX ? taken : TAIL_MAX);
+	memcpy(tail_bytes, end, taken < SPOOR_TAIL_MAX ? taken : SPOOR_TAIL_MAX);
 	for (piece_count = 0; piece_count < PIECES_MAX;) {
 		const unsigned char *stop = data;
 
@@ -154,7 +154,7 @@ unsigned long long spoor_number(size_t at, size_t size)
 	unsigned long long number = 0;
 
 	while (size--)
-		number = number << 8 | tail_bytes[(at + size) % TAIL_MAX];
+		number = number << 8 | tail_bytes[(at + size) % SPOOR_TAIL_MAX];
 	return number;
 }
 
