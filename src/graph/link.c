@@ -169,10 +169,20 @@ static void add_index(struct graph *graph, const struct index *index)
 		unit->role = code_role((*ir)->file);
 		vec_add(&tables->arena, &tables->units, unit);
 		map_enter(&tables->unit_of, ir, sizeof(*ir))->value = unit;
-		vec_each(function, &(*ir)->functions)
-			add_function(graph, &seen_functions, unit, function);
-		vec_each(global, &(*ir)->globals)
-			add_global(graph, &seen_globals, unit, global);
+	}
+	/* A test may include the product's source under macros of its own, so its copy comes
+	 * second. */
+	for (int aside = 0; aside <= 1; aside++) {
+		vec_each(ir, &index->units) {
+			struct linked_unit *unit = link_unit(graph, *ir);
+
+			if ((unit->role != ROLE_PRODUCT) != aside)
+				continue;
+			vec_each(function, &(*ir)->functions)
+				add_function(graph, &seen_functions, unit, function);
+			vec_each(global, &(*ir)->globals)
+				add_global(graph, &seen_globals, unit, global);
+		}
 	}
 	if (graph->functions.len > first)
 		vec_sort_items(graph->functions.at + first, graph->functions.len - first,

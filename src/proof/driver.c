@@ -163,7 +163,8 @@ static void set_field(struct writer *writer, const char *variable, const struct 
 		      const char *value)
 {
 	LINE(writer, "*(%s%s*)((char *)%s + %jd) = %s; /* %s */", type_in_c(field->type),
-	     field->type->kind == IR_TYPE_POINTER ? "" : " ", variable, field->offset, value, field->name);
+	     field->type->kind == IR_TYPE_POINTER ? "" : " ", variable, field->offset, value,
+	     field->name);
 }
 
 /* A record that nothing makes is the caller's to provide, if it is plain data or some caller does.
@@ -184,7 +185,8 @@ static const char *provide(struct writer *writer, const struct argument *argumen
 
 		if (type->kind == IR_TYPE_POINTER && type->target->kind == IR_TYPE_FUNCTION)
 			set_field(writer, variable, field, callback(writer));
-		else if (record->is_const && !field->bits && is_flags(field->name, type) && type_in_c(type))
+		else if (record->is_const && !field->bits && is_flags(field->name, type) &&
+			 type_in_c(type))
 			set_field(writer, variable, field, any_flags(writer, type));
 	}
 	return has_pointers ? guess(writer, variable) : variable;
@@ -213,7 +215,8 @@ static const char *handle(struct writer *writer, struct draft *draft,
 	if (same(record, draft->wanted))
 		return draft->made = zeroed(writer, argument->type->target, true);
 	vec_each(known, &writer->handles)
-		known->hidden |= same(known->record, record) && strings_have(&draft->arguments, known->variable);
+		known->hidden |= same(known->record, record) &&
+				 strings_have(&draft->arguments, known->variable);
 	if (!find_handle(writer, record)) {
 		functions makers = usage_makers(writer->trial, record, writer->needs_input);
 

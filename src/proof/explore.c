@@ -152,7 +152,7 @@ static bool is_worth_fuzzing(struct trial *trial, const struct function *export)
 	vec_each(argument, &signature.arguments) {
 		inputs_taken += argument->use >= USE_BYTES && argument->use < USE_UNSIZED;
 		if ((argument->use == USE_UNSIZED && !argument->null) ||
-(argument->use == USE_STRING && has_word(argument->name, "fmt format")))
+		    (argument->use == USE_STRING && has_word(argument->name, "fmt format")))
 			return false;
 	}
 	return signature.callable &&
@@ -284,7 +284,9 @@ static int explore(struct explorer *explorer)
 	while (trial_left(trial) && !trial->out_of_time) {
 		struct session *session = neediest(explorer);
 		bool is_early = explorer->sessions.len < first && trial_left(trial) > time / 2;
-		struct way *way = is_early || (!session && explorer->sessions.len < 2 * first) ? best_way(explorer) : NULL;
+		struct way *way = is_early || (!session && explorer->sessions.len < 2 * first)
+					  ? best_way(explorer)
+					  : NULL;
 
 		if (way ? open_way(explorer, way) : session ? fuzz_round(explorer, session) : 0)
 			return -1;

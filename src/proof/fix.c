@@ -27,8 +27,10 @@ static bool place_before(struct step *out, struct assay *assay, const struct ste
 	const char *text = lab_line(assay->after, now);
 	int nearest = INT_MAX;
 
-	for (struct step line = was && is ? step_of(was) : *now; was && is && line.line <= (int)was->ir->last_line; line.line++) {
-		int moved = abs(line.line - (int)was->ir->first_line - (now->line - (int)is->ir->first_line));
+	for (struct step line = was && is ? step_of(was) : *now;
+	     was && is && line.line <= (int)was->ir->last_line; line.line++) {
+		int moved = abs(line.line - (int)was->ir->first_line -
+				(now->line - (int)is->ir->first_line));
 
 		if (moved < nearest && same(lab_line(assay->before, &line), text)) {
 			nearest = moved;
@@ -88,12 +90,16 @@ static struct gate verdict(const char *name, bool passed, const char *detail)
 static int was_there_before(bool *out, struct assay *assay, const struct proof *proof,
 			    const struct fault *fault, int64_t time)
 {
-	struct claim claim = { .attack_class = attack_classes[fault->attack_class].name, .cwe = fault->cwe };
+	struct claim claim = { .attack_class = attack_classes[fault->attack_class].name,
+			       .cwe = fault->cwe };
 	struct aim aim = { .claims = { &claim, 1, 1 }, .time = time };
 	struct proof other = { 0 };
 
 	vec_add(assay->before->arena, &aim.hints, *proof);
-	int status = is_the_flaw(assay, fault) || !place_before(&claim.sink, assay, fault->frames.at) ? 0 : proof_seek(&other, assay->before, &aim);
+	int status =
+		is_the_flaw(assay, fault) || !place_before(&claim.sink, assay, fault->frames.at)
+			? 0
+			: proof_seek(&other, assay->before, &aim);
 	*out = other.reproduced;
 	return status;
 }
@@ -111,16 +117,22 @@ static int judge_replay(struct gate *out, struct assay *assay, const struct proo
 		if (was_there_before(&is_old, assay, proof, fault, time))
 			return -1;
 		if (!is_old) {
-			*out = verdict("proof", false, arena_printf(arena, "its input still gives %s", fault_words(arena, fault)));
+			*out = verdict("proof", false,
+				       arena_printf(arena, "its input still gives %s",
+						    fault_words(arena, fault)));
 			return 0;
 		}
-		after = arena_printf(arena, "after it only another flaw that was already there: %s", fault_words(arena, fault));
+		after = arena_printf(arena, "after it only another flaw that was already there: %s",
+				     fault_words(arena, fault));
 	}
-	*out = verdict("proof", true, arena_printf(arena, "its input gives %s before the fix, and %s", fault_words(arena, &assay->flawed.fault), after));
+	*out = verdict("proof", true,
+		       arena_printf(arena, "its input gives %s before the fix, and %s",
+				    fault_words(arena, &assay->flawed.fault), after));
 	return 0;
 }
 
-static int check_replay(struct gate *out, struct assay *assay, const struct proof *proof, int64_t time)
+static int check_replay(struct gate *out, struct assay *assay, const struct proof *proof,
+			int64_t time)
 {
 	struct replay *flawed = &assay->flawed;
 	struct proof again;

@@ -52,6 +52,20 @@ static bool is_in_own_header(const struct function *function)
 	       has_word(function->name, "parse decode");
 }
 
+/* A library may declare its functions twice: for itself, and for its users in an include folder. */
+static bool is_declared_for_users(const struct function *function)
+{
+	vec_each(call, &function->callers) {
+		const struct ir_symbol *named =
+			call->kind == CALL_DIRECT ? ir_callee(call->stmt) : NULL;
+
+		if (named && named->header && starts_with(named->header, "include/") &&
+		    !same(named->header, function->ir->symbol->header))
+			return function->role == ROLE_PRODUCT;
+	}
+	return false;
+}
+
 static void list_entry(struct lab *lab, const struct function *function)
 {
 	const struct ir_symbol *symbol = function->ir->symbol;
@@ -63,8 +77,9 @@ static void list_entry(struct lab *lab, const struct function *function)
 		vec_add(&lab->arena, &lab->fuzz_targets, function);
 	else if (same(function->name, "main") && function->role == ROLE_PRODUCT)
 		vec_add(&lab->arena, &lab->programs, function);
-	else if ((kind == ENTRY_EXPORT || is_in_own_header(function)) && !symbol->internal &&
-		 same(symbol->name, symbol->link_name))
+	else if ((kind == ENTRY_EXPORT || is_in_own_header(function) ||
+		  is_declared_for_users(function)) &&
+		 !symbol->internal && same(symbol->name, symbol->link_name))
 		vec_add(&lab->arena, &lab->exports, function);
 }
 

@@ -11,16 +11,18 @@
 
 enum { LINK_ROUNDS = 6, LINK_TIME = 60000 };
 
-const char wrapped_always[] = "-Wl,--wrap=main,--wrap=exit,--wrap=system,--wrap=popen,--wrap=fopen,"
-			      "--wrap=fopen64,--wrap=open,--wrap=open64,--wrap=bind,--wrap=listen,"
-			      "--wrap=connect,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"
-"--wrap=execl,--wrap=execlp,--wrap=execle,--wrap=posix_spawn,--wrap=posix_spawnp,"
-"--wrap=sqlite3_exec,--wrap=sqlite3_prepare,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_prepare_v3,"
-"--wrap=PQexec,--wrap=PQsendQuery,--wrap=mysql_query,--wrap=mysql_real_query,"
-"--gc-sections,--allow-multiple-definition";
+const char wrapped_always[] =
+	"-Wl,--wrap=main,--wrap=exit,--wrap=system,--wrap=popen,--wrap=fopen,"
+	"--wrap=fopen64,--wrap=open,--wrap=open64,--wrap=bind,--wrap=listen,"
+	"--wrap=connect,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"
+	"--wrap=execl,--wrap=execlp,--wrap=execle,--wrap=posix_spawn,--wrap=posix_spawnp,"
+	"--wrap=sqlite3_exec,--wrap=sqlite3_prepare,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_prepare_v3,"
+	"--wrap=PQexec,--wrap=PQsendQuery,--wrap=mysql_query,--wrap=mysql_real_query,"
+	"--gc-sections,--allow-multiple-definition";
 
-static const char wrapped_for_fuzzing[] = "-Wl,--wrap=__sanitizer_cov_trace_cmp4,--wrap=__sanitizer_cov_trace_cmp8,"
-"--wrap=__asan_memcpy,--wrap=" SPOOR_FAILED_CHECK;
+static const char wrapped_for_fuzzing[] =
+	"-Wl,--wrap=__sanitizer_cov_trace_cmp4,--wrap=__sanitizer_cov_trace_cmp8,"
+	"--wrap=__asan_memcpy,--wrap=" SPOOR_FAILED_CHECK;
 
 static const char *const binary_names[] = { [BINARY_FUZZ] = "fuzz", [BINARY_REPLAY] = "replay" };
 
@@ -42,7 +44,8 @@ static void add_libraries(struct program *program, struct arena *arena, const st
 					      { "jpeglib", "jpeg" },   { "openssl", "ssl" },
 					      { "openssl", "crypto" }, { "libxml", "xml2" },
 					      { "event2", "event" },   { "tiffio", "tiff" },
-					      { "curses", "ncurses" }, { "libpq-fe", "pq" }, { "postgresql", "pq" }, { "mysql", "mysqlclient" } };
+					      { "curses", "ncurses" }, { "libpq-fe", "pq" },
+					      { "postgresql", "pq" },  { "mysql", "mysqlclient" } };
 
 	vec_each(header, &unit->outside_headers) {
 		const char *stem = arena_strndup(arena, *header, strcspn(*header, "/."));
@@ -227,6 +230,17 @@ static int link_binary(struct trial *trial, struct program *program, enum binary
 	return 0;
 }
 
+/* If the entry point's own file does not compile, the rest need not be tried. */
+static int try_entry(struct trial *trial, const struct driver *driver, const struct claim *claim)
+{
+	const struct part *part = lab_part(trial->lab, driver->entry->unit);
+	struct program alone = { .driver = *driver };
+
+	vec_add(trial->arena, &alone.objects,
+		(struct object){ part, .extra_flag = extra_flag(trial->lab, claim, part) });
+	return compile_parts(trial, &alone);
+}
+
 int program_open(struct program *out, struct trial *trial, const struct driver *driver,
 		 const struct claim *claim)
 {
@@ -238,6 +252,8 @@ int program_open(struct program *out, struct trial *trial, const struct driver *
 				 .reach = reach_from(trial, &driver->calls),
 				 .vital = sink ? lab_part(trial->lab, sink->unit) : NULL,
 				 .allocations_fail = !claim || claim->cwe != 789 };
+	if (try_entry(trial, driver, claim))
+		return -1;
 	vec_each(part, &out->reach.parts)
 		vec_add(arena, &out->objects,
 			(struct object){ *part,

@@ -32,50 +32,8 @@ static void add_unit(struct reacher *reacher, const struct ir_unit *unit)
 		vec_add(reacher->trial->arena, &reacher->set.parts, part);
 }
 
-/*
- * A test may define a library's name too: as a mock, or by including the library's source with some
- * of its calls turned off. Faults in that copy would not be the library's.
- */
-static bool is_a_copy(const struct reacher *reacher, const struct ir_unit *unit, const struct ir_symbol *symbol, const char *file)
-{
-	enum code_role role = code_role(unit->file);
-
-	return unit != reacher->unit && reacher->unit && !symbol->internal &&
-	       (role == ROLE_TEST || role == ROLE_EXAMPLE || !same(file, unit->file));
-}
-
-static bool is_original(const struct ir_unit *unit, const struct ir_symbol *symbol, const char *file)
-{
-	return !symbol->internal && same(file, unit->file) && code_role(file) == ROLE_PRODUCT;
-}
-
-static const struct function *original_function(const struct reacher *reacher, const struct function *function)
-{
-	if (!function || !is_a_copy(reacher, function->unit, function->ir->symbol, function->file))
-		return function;
-	functions named = graph_named(reacher->trial->lab->graph, function->name);
-
-	vec_each(other, &named)
-		if (same((*other)->ir->symbol->link_name, function->ir->symbol->link_name) &&
-		    is_original((*other)->unit, (*other)->ir->symbol, (*other)->file))
-			return *other;
-	return function;
-}
-
-static const struct global *original_global(const struct reacher *reacher, const struct global *global)
-{
-	if (!global || !global->ir || !is_a_copy(reacher, global->unit, global->ir->symbol, global->ir->file))
-		return global;
-	vec_each(other, &reacher->trial->lab->graph->globals)
-		if ((*other)->ir && same((*other)->name, global->name) &&
-		    is_original((*other)->unit, (*other)->ir->symbol, (*other)->ir->file))
-			return *other;
-	return global;
-}
-
 static void add_function(struct reacher *reacher, const struct function *function)
 {
-	function = original_function(reacher, function);
 	if (!function || reacher->set.has[function->id])
 		return;
 	reacher->set.has[function->id] = true;
@@ -96,7 +54,7 @@ static void visit(void *context, const struct ir_expr *expr)
 		add_function(reacher, graph_function(graph, reacher->unit, expr->symbol));
 	if (expr->op != IR_GLOBAL)
 		return;
-	const struct global *global = original_global(reacher, graph_global(graph, reacher->unit, expr->symbol));
+	const struct global *global = graph_global(graph, reacher->unit, expr->symbol);
 	if (!global || !global->ir || !is_new(reacher, global))
 		return;
 	vec_add(reacher->trial->arena, &reacher->globals, global);

@@ -121,7 +121,8 @@ int replay_blames_driver(bool *out, struct trial *trial, struct program *program
 {
 	enum { PLAIN_LEN = 16 };
 	size_t tail = MIN(program->driver.tail, fault->input.len);
-	char *bytes = memset(arena_alloc(trial->arena, PLAIN_LEN + program->driver.tail, 1), 'A', PLAIN_LEN);
+	char *bytes = memset(arena_alloc(trial->arena, PLAIN_LEN + program->driver.tail, 1), 'A',
+			     PLAIN_LEN);
 	struct bytes plain = { bytes, PLAIN_LEN + program->driver.tail };
 	faults got;
 

@@ -26,7 +26,8 @@ static void add_sample(struct sampler *sampler, const char *kind, const char *at
 {
 	if ((sampler->size += len) < ALL_LIMIT)
 		vec_add(sampler->arena, &sampler->all,
-			(struct sample){ { arena_copy(sampler->arena, at, len), len }, .kind = kind });
+			(struct sample){ { arena_copy(sampler->arena, at, len), len },
+					 .kind = kind });
 }
 
 static const char *kind_of(struct sampler *sampler, const char *path, const char *part)
@@ -40,7 +41,8 @@ static int add_file(void *context, const char *path, const struct buf *bytes)
 {
 	struct sampler *sampler = context;
 
-	add_sample(sampler, kind_of(sampler, path, ""), buf_text(bytes), MIN(bytes->len, SAMPLE_LIMIT));
+	add_sample(sampler, kind_of(sampler, path, ""), buf_text(bytes),
+		   MIN(bytes->len, SAMPLE_LIMIT));
 	if (bytes->len > 2 * HEAD)
 		add_sample(sampler, kind_of(sampler, path, " head"), bytes->at, HEAD);
 	return 0;

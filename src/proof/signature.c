@@ -112,7 +112,8 @@ static enum use use_of_bytes(const struct signature *signature, const struct arg
 		return USE_SETTING;
 	if (has_word(name, "path file fname"))
 		return signature->takes_input ? USE_SETTING : USE_PATH;
-	if (target->is_const || (argument == signature->arguments.at && is_parsed(signature, argument)))
+	if (target->is_const ||
+	    (argument == signature->arguments.at && is_parsed(signature, argument)))
 		return USE_STRING;
 	return signature->arguments.len == 1 && !has_word(name, "buf out dst dest") ? USE_STRING
 										    : USE_ROOM;
@@ -139,9 +140,11 @@ static enum use use_of(const struct signature *signature, const struct argument 
 struct signature signature_of(struct arena *arena, const struct function *function)
 {
 	const struct ir_body *body = ir_body(function->ir);
-	struct signature signature = { .callable = !function->ir->variadic &&
-						   type_in_c(function->ir->result),
- .parses = has_word(function->name, "parse decode load deserial from_mem frommem from_buf") };
+	struct signature signature = {
+		.callable = !function->ir->variadic && type_in_c(function->ir->result),
+		.parses = has_word(function->name,
+				   "parse decode load deserial from_mem frommem from_buf")
+	};
 
 	for (uint32_t i = 0; i < body->param_count; i++) {
 		const struct ir_variable *param = &body->variables[i];

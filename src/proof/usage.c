@@ -95,7 +95,8 @@ functions usage_makers(struct trial *trial, const char *record, bool with_input)
 		if (!makes(*export, record))
 			continue;
 		struct signature signature = signature_of(trial->arena, *export);
-		int64_t score = !takes_first(*export, record) * 10000 + (signature.takes_input == with_input) * 1000 +
+		int64_t score = !takes_first(*export, record) * 10000 +
+				(signature.takes_input == with_input) * 1000 +
 				MIN(count_users(trial->lab, *export), 50) * 10 -
 				(int64_t)signature.arguments.len;
 

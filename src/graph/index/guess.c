@@ -151,6 +151,21 @@ static bool is_own_feature(struct tree *tree, const char *macro)
 	       map_get(&tree->tested, macro) != tree;
 }
 
+/* Some configure scripts find out the prototypes of recv() and send(), one type at a time. */
+static const char *socket_type(const char *macro)
+{
+	static const char *const types[][2] = {
+		{ "TYPE_ARG1", "int" }, { "TYPE_ARG2", "void *" },  { "TYPE_ARG3", "size_t" },
+		{ "TYPE_ARG4", "int" }, { "TYPE_RETV", "ssize_t" }, { "QUAL_ARG2", "const" }
+	};
+
+	for (size_t i = 0; i < COUNT(types); i++)
+		if ((starts_with(macro, "RECV_") || starts_with(macro, "SEND_")) &&
+		    same(macro + strlen("RECV_"), types[i][0]))
+			return types[i][1];
+	return NULL;
+}
+
 static const char *guess_fact(struct tree *tree, const char *macro)
 {
 	const char *have = strstr(macro, "HAVE_"), *size = strstr(macro, "SIZEOF_");
@@ -159,14 +174,14 @@ static const char *guess_fact(struct tree *tree, const char *macro)
 		return has(tree, have + strlen("HAVE_DECL_")) ? "1" : NULL;
 	if (have)
 		return has(tree, have + strlen("HAVE_")) ? "1" : NULL;
-	return size ? size_of(size + strlen("SIZEOF_")) : NULL;
+	return size ? size_of(size + strlen("SIZEOF_")) : socket_type(macro);
 }
 
 const char *guess_value(struct tree *tree, const char *macro)
 {
 	if (*macro == '_' && !strstr(macro, "HAVE_"))
 		return same(macro, "_GNU_SOURCE") ? "1" : NULL;
-	if (strstr(macro, "HAVE_") || strstr(macro, "SIZEOF_"))
+	if (strstr(macro, "HAVE_") || strstr(macro, "SIZEOF_") || socket_type(macro))
 		return guess_fact(tree, macro);
 	for (size_t i = 0; i < COUNT(endings); i++)
 		if (ends_with(macro, endings[i].ending))

@@ -44,7 +44,7 @@ extern uint8_t __start___sancov_cntrs[], __stop___sancov_cntrs[];
 extern const uintptr_t __start___sancov_pcs[], __stop___sancov_pcs[];
 
 const int spoor_fuzzing = 1;
-extern const int spoor_forks __attribute__((weak));   /* a program's driver defines it */
+extern const int spoor_forks __attribute__((weak)); /* a program's driver defines it */
 
 /* What outlives a process that faults. */
 static struct {
@@ -175,10 +175,11 @@ void __asan_on_error(void)
  * The linker sends a failed check here, where it costs no report. A function of the C library may
  * have made its write already, and then this process cannot be trusted to go on.
  */
-void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write, size_t size,
-		  unsigned experiment, bool is_compiled_in) __asm__("__wrap_" SPOOR_FAILED_CHECK);
-void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write, size_t size,
-		  unsigned experiment, bool is_compiled_in)
+void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write,
+		  size_t size, unsigned experiment,
+		  bool is_compiled_in) __asm__("__wrap_" SPOOR_FAILED_CHECK);
+void failed_check(uintptr_t pc, uintptr_t bp, uintptr_t sp, uintptr_t at, bool is_write,
+		  size_t size, unsigned experiment, bool is_compiled_in)
 {
 	inside = inside && (is_compiled_in || !is_write);
 	fault(5, KEY_ACCESS);

@@ -101,7 +101,8 @@ static void check_program(const char *path, char *const *argv)
 
 	if (is_marked_file(path))
 		spoor_report("command-injection", "the input chose " MARKED_FILE " as the program");
-	if (!name || strlen(name) < 2 || strlen(name) > 4 || strcmp(name + strlen(name) - 2, "sh") != 0 || !strcmp(name, "ssh"))
+	if (!name || strlen(name) < 2 || strlen(name) > 4 ||
+	    strcmp(name + strlen(name) - 2, "sh") != 0 || !strcmp(name, "ssh"))
 		return;
 	for (; argv && *argv; argv++)
 		if (!strcmp(*argv, "-c"))
@@ -158,17 +159,18 @@ static void check_query(const char *query, long len, int has_escapes)
 		else if (end - at > 1 && at[0] == '-' && at[1] == '-')
 			closing = '\n';
 		else if (end - at >= marker_len && !memcmp(at, SPOOR_QUERY_MARKER, marker_len))
-			spoor_report("query-injection", "the input put " SPOOR_QUERY_MARKER " in the query, outside any quotes");
+			spoor_report("query-injection", "the input put " SPOOR_QUERY_MARKER
+							" in the query, outside any quotes");
 	}
 }
 
 /* Each takes a connection, the query, and at most four more words. */
-#define QUERY(name, length, has_escapes) \
-	long __real_##name(void *, const char *, long, long, long, long); \
+#define QUERY(name, length, has_escapes)                                                        \
+	long __real_##name(void *, const char *, long, long, long, long);                       \
 	long __wrap_##name(void *connection, const char *query, long a, long b, long c, long d) \
-	{ \
-		check_query(query, length, has_escapes); \
-		return __real_##name(connection, query, a, b, c, d); \
+	{                                                                                       \
+		check_query(query, length, has_escapes);                                        \
+		return __real_##name(connection, query, a, b, c, d);                            \
 	}
 QUERY(sqlite3_exec, -1, 0)
 QUERY(sqlite3_prepare, (int)a, 0)

@@ -1,7 +1,8 @@
 /*
  * Changing an input. libFuzzer's own changes are small and random. The ones added here are those
- * that flaws turn on: an input that ends early, a part that goes on too long, a number at its limit.
- * One more mends a checksum that another change broke. The tail is changed apart from the rest, so that it stays in place.
+ * that flaws turn on: an input that ends early, a part that goes on too long, a number at its
+ * limit. One more mends a checksum that another change broke. The tail is changed apart from the
+ * rest, so that it stays in place.
  */
 #define _GNU_SOURCE
 #include <stdint.h>
@@ -63,7 +64,8 @@ static void put_extreme(uint8_t *data, size_t size)
 	put_number(data, value, width, below(2));
 }
 
-/* The last large variables that the code compared and found different. A program's fork shares it. */
+/* The last large variables that the code compared and found different. A program's fork shares it.
+ */
 static struct {
 	unsigned count;
 	uint32_t pairs[MISMATCHES][2];
@@ -86,11 +88,11 @@ static void note_comparison(uint64_t a, uint64_t b)
 }
 
 /* libFuzzer tells comparisons apart by their return address, so it must be left as it is. */
-#define WATCH(name, type)                                                   \
-	void __real___sanitizer_cov_trace_##name(type a, type b);           \
-	void __wrap___sanitizer_cov_trace_##name(type a, type b)            \
-	{                                                                   \
-		note_comparison(a, b);                                      \
+#define WATCH(name, type)                                                                   \
+	void __real___sanitizer_cov_trace_##name(type a, type b);                           \
+	void __wrap___sanitizer_cov_trace_##name(type a, type b)                            \
+	{                                                                                   \
+		note_comparison(a, b);                                                      \
 		__attribute__((musttail)) return __real___sanitizer_cov_trace_##name(a, b); \
 	}
 WATCH(cmp4, uint32_t)
@@ -100,7 +102,8 @@ WATCH(cmp8, uint64_t)
 static int mend(uint8_t *data, size_t size)
 {
 	unsigned count = mismatches->count;
-	const uint32_t *pair = mismatches->pairs[(count - 1 - (below(2) ? 0 : below(MISMATCHES))) % MISMATCHES];
+	const uint32_t *pair =
+		mismatches->pairs[(count - 1 - (below(2) ? 0 : below(MISMATCHES))) % MISMATCHES];
 	size_t width = (pair[0] | pair[1]) > UINT16_MAX ? 4 : 2;
 	uint8_t held[4], *at;
 
