@@ -163,6 +163,26 @@ static bool only_prepares(const struct edge *edge)
 		token_is(&file->tokens.at[chain_start(file, edge->site.token) - 1], "="));
 }
 
+/* Only JNI and a cgo preamble call a C function by anything but its own name or an alias. */
+static bool may_rename(const struct search *search, const struct edge *edge)
+{
+	const struct name_file *file = edge->from->file;
+
+	vec_each(names, &search->all)
+		if (file->language == LANGUAGE_JAVA &&
+		    map_get(&(*names)->tables->foreign, edge->use->name))
+			return true;
+	return file->language == LANGUAGE_GO && same(edge->use->qualifier, "C");
+}
+
+static bool names_an_entry(const struct search *search, const strings *aliases, const char *name)
+{
+	vec_each(alias, aliases)
+		if (*alias && map_get(&search->native, *alias))
+			return true;
+	return map_get(&search->native, name);
+}
+
 const struct native_entry *search_native(struct search *search, const struct edge *edge)
 {
 	const char *name = edge->use->name;
@@ -172,6 +192,8 @@ const struct native_entry *search_native(struct search *search, const struct edg
 		return NULL;
 	if (standing_of(search, name).alias)
 		aliases = names_aliases(&search->arena, &search->all, edge->from, edge->use);
+	if (!may_rename(search, edge) && !names_an_entry(search, &aliases, name))
+		return NULL;
 	vec_each(entry, &search->question->native)
 		if (is_native_call(search, edge, &aliases, entry->name))
 			return entry;

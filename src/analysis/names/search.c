@@ -167,7 +167,11 @@ void search_begin(struct search *search, const struct names *consumer,
 		search->origins[i] = arena_alloc(arena, names->tables->variable_count + 1,
 						 sizeof(struct origin *));
 	}
+	vec_each(entry, &question->native)
+		if (!map_get(&search->native, entry->name))
+			map_put(&search->native, entry->name, entry);
 	find_live_code(search);
+	map_free(&search->native);
 }
 
 bool origin_beats(const struct origin *origin, const struct origin *other)

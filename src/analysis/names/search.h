@@ -43,6 +43,7 @@ struct search {
 	struct visit **visits;		/* by repository, then routine */
 	const struct origin ***origins; /* by repository, then variable */
 	VEC(const struct routine *) live;
+	struct map native; /* the question's entries, by name, while the search begins */
 	bool changed, any_input;
 };
 
