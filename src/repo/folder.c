@@ -1,17 +1,16 @@
 /*
- * A snapshot as real files. The folder is filled under another name and then renamed, so one that
- * exists is whole. Its files are hard links into the vault where the file system allows.
+ * A snapshot as real files, which are hard links into the vault where the file system allows. Each
+ * is checked before the folder's first use, and put back if it is missing or damaged.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "snapshot.h"
 
-enum { LOCK_POLL_US = 20000 };
+enum { LOCK_POLL_US = 20000, PATIENCE_MS = 10000 };
 
 int cache_lock(const char *folder, struct progress *progress)
 {
@@ -41,16 +40,35 @@ static int link_making_folders(struct arena *arena, const char *from, const char
 	return errno == ENOENT && !folder_make(path_folder(arena, to)) ? link(from, to) : -1;
 }
 
-static int place_file(const char *draft, const struct snapshot *snapshot,
+static bool is_one_file(const char *a, const char *b)
+{
+	struct stat x, y;
+
+	return !lstat(a, &x) && !lstat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+/* The vault's copy was checked when the snapshot was taken. */
+static bool is_sound(const char *path, const char *in_vault, const struct snapshot_file *file)
+{
+	struct buf bytes = { 0 };
+	bool sound = is_one_file(path, in_vault) ||
+		     (!file_read(&bytes, path, file->size) &&
+		      same(git_blob_hash(bytes.at, bytes.len).hex, file->hash));
+
+	buf_free(&bytes);
+	return sound;
+}
+
+static int place_file(const char *folder, const struct snapshot *snapshot,
 		      const struct snapshot_file *file, bool share)
 {
 	struct arena arena = { 0 };
 	const char *from = vault_path(&arena, snapshot->source->vault, file->hash);
-	const char *to = path_join(&arena, draft, file->path);
+	const char *to = path_join(&arena, folder, file->path);
 	struct buf bytes = { 0 };
 	int status = 0;
 
-	if (!share || link_making_folders(&arena, from, to))
+	if (!is_sound(to, from, file) && (!share || link_making_folders(&arena, from, to)))
 		status = vault_read(&bytes, snapshot, file) ||
 			 file_write(to, buf_text(&bytes), bytes.len);
 	buf_free(&bytes);
@@ -58,49 +76,70 @@ static int place_file(const char *draft, const struct snapshot *snapshot,
 	return -status;
 }
 
-static int fill(const char *draft, const struct snapshot *snapshot)
+/* An alias that clashes with a real file or folder is left out. */
+static int place_alias(const char *folder, const char *alias, const char *target)
 {
 	struct arena arena = { 0 };
+	const char *from = path_join(&arena, folder, target),
+		   *to = path_join(&arena, folder, alias);
+	int status = 0;
+
+	if (!is_one_file(from, to)) {
+		unlink(to);
+		if (link_making_folders(&arena, from, to) &&
+		    (errno == ENOSPC || errno == EDQUOT || errno == EIO))
+			status = fail_errno("cannot write %s", to);
+	}
+	arena_free(&arena);
+	return status;
+}
+
+static int fill(const char *folder, const struct snapshot *snapshot)
+{
 	struct map placed = { 0 };
-	int status = folder_remove(draft) || folder_make(draft) ? -1 : 0;
+	int status = folder_make(folder);
 
 	/* Compilers take two names of one inode for one file, so equal files must be copies. */
 	vec_each(file, &snapshot->files) {
 		if (status || file->skipped || !path_is_safe(file->path))
 			continue;
-		status = place_file(draft, snapshot, file, !map_get(&placed, file->hash));
+		status = place_file(folder, snapshot, file, !map_get(&placed, file->hash));
 		map_put(&placed, file->hash, file);
 	}
-	/* An alias can fail only by clashing with a real file, or by leading to a skipped one. */
-	map_each(alias, &snapshot->source->aliases)
-		if (!status && path_is_safe(alias->key) && path_is_safe(alias->value))
-			link_making_folders(&arena, path_join(&arena, draft, alias->value),
-					    path_join(&arena, draft, alias->key));
+	map_each(alias, &snapshot->source->aliases) {
+		const struct snapshot_file *file = snapshot_find(snapshot, alias->key);
+
+		if (!status && file && !file->skipped && !same(file->path, alias->key) &&
+		    path_is_safe(alias->key) && path_is_safe(file->path))
+			status = place_alias(folder, alias->key, file->path);
+	}
 	map_free(&placed);
-	arena_free(&arena);
 	return status;
+}
+
+struct waiter {
+	struct progress progress;
+	int64_t deadline;
+};
+
+static int check_patience(struct progress *progress, const char *action UNUSED)
+{
+	return clock_steady() > ((struct waiter *)progress)->deadline ? fail("out of patience") : 0;
 }
 
 int snapshot_folder(const char **out, const struct snapshot *snapshot)
 {
 	const char *folder = *out = snapshot->source->folder;
-	struct arena arena = { 0 };
-	int status = 0;
+	struct waiter waiter = { { check_patience }, clock_steady() + PATIENCE_MS };
 
-	if (!access(folder, F_OK))
+	if (snapshot->source->filled && !access(folder, F_OK))
 		return 0;
 
-	int lock = cache_lock(folder, NULL);
-	if (lock < 0)
-		return -1;
-	if (access(folder, F_OK)) {
-		const char *draft = arena_printf(&arena, "%s.draft", folder);
-
-		status = fill(draft, snapshot);
-		if (!status && rename(draft, folder))
-			status = fail_errno("cannot make the folder %s", folder);
-	}
-	close(lock);
-	arena_free(&arena);
+	/* The lock only saves doing the work twice, and whoever holds it may be frozen. */
+	int lock = cache_lock(folder, &waiter.progress);
+	int status = fill(folder, snapshot);
+	snapshot->source->filled = !status;
+	if (lock >= 0)
+		close(lock);
 	return status;
 }

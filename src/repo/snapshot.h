@@ -13,6 +13,7 @@ struct snapshot_source {
 	const char *vault, *folder;
 	const char *revision; /* what was asked for; NULL for files on disk */
 	int64_t taken;
+	_Atomic bool filled;   /* the folder has been made or checked */
 	struct map aliases;    /* from a path that goes through a link, to its file's own path */
 	struct map submodules; /* from a path to a commit */
 };

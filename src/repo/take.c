@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "snapshot.h"
 
@@ -51,16 +50,37 @@ void taking_submodule(struct taking *taking, const char *path, const char *commi
 	map_put(&source->submodules, path, arena_strdup(&source->arena, commit));
 }
 
-/* The size of what the vault holds under a hash, or -1. */
-static off_t size_in_vault(const struct taking *taking, const char *hash)
+/* Reads what the vault holds under a hash. It may be damaged, so the caller must check it. */
+static bool read_held(struct buf *out, const struct taking *taking, const char *hash)
 {
 	const char *vault = taking->snapshot->source->vault;
 	struct arena arena = { 0 };
-	struct stat info;
-	bool held = vault && !stat(vault_path(&arena, vault, hash), &info);
+	bool held = vault && !file_read(out, vault_path(&arena, vault, hash), FILE_LIMIT);
 
 	arena_free(&arena);
-	return held ? info.st_size : -1;
+	return held;
+}
+
+static bool is_held(const struct taking *taking, const char *hash, const char *bytes, size_t len)
+{
+	struct buf held = { 0 };
+	bool equal = read_held(&held, taking, hash) && held.len == len &&
+		     !memcmp(buf_text(&held), bytes, len);
+
+	buf_free(&held);
+	return equal;
+}
+
+static bool keep_if_held(struct taking *taking, const char *path, const char *hash)
+{
+	struct buf held = { 0 };
+	bool sound =
+		read_held(&held, taking, hash) && same(git_blob_hash(held.at, held.len).hex, hash);
+
+	if (sound)
+		taking_keep(taking, (struct snapshot_file){ path, hash, held.len, NULL });
+	buf_free(&held);
+	return sound;
 }
 
 int taking_add(struct taking *taking, const char *path, const char *bytes, size_t len)
@@ -74,7 +94,7 @@ int taking_add(struct taking *taking, const char *path, const char *bytes, size_
 		return 0;
 	}
 	struct digest hash = git_blob_hash(bytes, len);
-	if (vault && size_in_vault(taking, hash.hex) != (off_t)len)
+	if (vault && !is_held(taking, hash.hex, bytes, len))
 		status = file_write(vault_path(&arena, vault, hash.hex), bytes, len);
 	taking_keep(taking, (struct snapshot_file){ path, hash.hex, len, NULL });
 	arena_free(&arena);
@@ -119,14 +139,13 @@ static int take_submodule(struct taking *taking, struct git *git, const struct g
 static int take_blob(struct taking *taking, struct git *git, const struct git_entry *entry,
 		     const char *path)
 {
-	off_t held = entry->kind == TREE_FILE ? size_in_vault(taking, entry->id) : -1;
 	struct buf bytes = { 0 };
 	size_t size;
 	int status = 0;
 
-	if (held > 0)
-		taking_keep(taking, (struct snapshot_file){ path, entry->id, (size_t)held, NULL });
-	else if (git->reader->blob(&bytes, &size, git, entry->id, FILE_LIMIT))
+	if (entry->kind == TREE_FILE && keep_if_held(taking, path, entry->id))
+		return 0;
+	if (git->reader->blob(&bytes, &size, git, entry->id, FILE_LIMIT))
 		taking_skip(taking, path, 0, error_text());
 	else if (size > FILE_LIMIT)
 		taking_skip(taking, path, size, TOO_LARGE);

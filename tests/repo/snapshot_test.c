@@ -126,8 +126,9 @@ TEST(a_half_made_folder_is_made_again)
 	const char *folder;
 
 	assert_ok(snapshot_folder(&folder, snapshot));
+	test_write(folder, "killed.c", "wh");
+	assert_int_equal(stat_in(sample_take(snapshot->location), "killed.c").st_size, 5);
 	assert_ok(folder_remove(folder));
-	test_write(TEXT("%s.draft", folder), "killed.c", "wh");
 	assert_int_equal(stat_in(snapshot, "killed.c").st_size, 5);
 }
 
