@@ -1,6 +1,7 @@
 /* What a worker's failure costs. */
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "graph/index/job.h"
 #include "support/code.h"
@@ -39,6 +40,29 @@ TEST(a_crash_costs_one_file)
 				   "int a_longer_file_goes_first;\n#pragma clang __debug crash\n",
 				   "b.c", FINE),
 			      "crashed");
+}
+
+/* The length of the greeting is as a little-endian machine has it. */
+TEST(a_crash_that_does_not_repeat_costs_nothing)
+{
+	struct index_options none = { 0 };
+	const char *folder = test_folder("flaky");
+	const char *program =
+		test_write(folder, "spoor",
+			   arena_printf(&test_arena,
+					"#!/bin/sh\nmkdir %s/once || exec %s \"$1\"\n"
+					"printf '\\1\\0\\0\\0+' >&0; head -c 1; kill -KILL $$\n",
+					folder, test_spoor()));
+	struct parser *parser = parser_open(program, 1);
+	struct index *index;
+
+	require(!chmod(program, 0700));
+	vec_add(&test_arena, &none.excludes, "once.c");
+	assert_ok(index_build(&index, parser, CODE_REPO("code", &none, "once.c", FINE)->snapshot,
+			      NULL, NULL));
+	require(index->units.len == 1 && !index->unread.len);
+	index_free(index);
+	parser_close(parser);
 }
 
 TEST(a_parse_without_end_costs_one_file)
@@ -131,8 +155,8 @@ TEST(the_binary_does_not_link_libclang)
 	assert_lacks(ran.output, "libclang-");
 }
 
-RUN_TESTS(CASE(a_crash_costs_one_file), CASE(a_parse_without_end_costs_one_file),
-	  CASE(a_parse_that_eats_memory_costs_one_file),
+RUN_TESTS(CASE(a_crash_costs_one_file), CASE(a_crash_that_does_not_repeat_costs_nothing),
+	  CASE(a_parse_without_end_costs_one_file), CASE(a_parse_that_eats_memory_costs_one_file),
 	  CASE(cancelling_stops_a_parse_and_leaves_the_pool_working),
 	  CASE(a_busy_worker_ends_when_its_parent_has_gone),
 	  CASE(a_parser_that_cannot_start_is_a_failure_and_not_an_empty_index),

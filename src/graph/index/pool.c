@@ -213,23 +213,24 @@ static void last_words(char *out, size_t size, const struct worker *worker)
 	out[len] = '\0';
 }
 
-static int explain_end(int status, const struct job *job, const char *words)
+static void explain_end(int status, const struct job *job, const char *words)
 {
 	if (status == JOB_EXIT_TIME)
-		return fail_input("parsing took more than %d s", job->limit_seconds);
-	if (status == JOB_EXIT_MEMORY)
-		return fail_input("parsing took more than %d MiB", job->limit_megabytes);
-	if (status == 128 + SIGKILL)
-		return -1;
-	if (*words)
-		return fail_input("the parser crashed (%s)", words);
-	if (status > 128)
-		return fail_input("the parser crashed (%s)", sigdescr_np(status - 128));
-	return fail_input("the parser crashed (exit status %d)", status);
+		error_set(ERROR_INPUT, "parsing took more than %d s", job->limit_seconds);
+	else if (status == JOB_EXIT_MEMORY)
+		error_set(ERROR_INPUT, "parsing took more than %d MiB", job->limit_megabytes);
+	else if (status == 128 + SIGKILL)
+		error_set(ERROR_INPUT, "the parser was killed, or stopped answering");
+	else if (*words || status > 128)
+		error_set(ERROR_INPUT, "the parser crashed (%s)",
+			  *words ? words : sigdescr_np(status - 128));
+	else
+		error_set(ERROR_INPUT, "the parser crashed (exit status %d)", status);
 }
 
-int pool_run(struct buf *out, struct worker *worker, const struct job *job,
-	     struct progress *progress)
+/* Gives 1, with the error set, if the worker ended for no reason that it gave itself. */
+static int try_job(struct buf *out, struct worker *worker, const struct job *job,
+		   struct progress *progress)
 {
 	struct buf message = { 0 };
 
@@ -247,7 +248,19 @@ int pool_run(struct buf *out, struct worker *worker, const struct job *job,
 	char words[WORDS_LIMIT];
 	last_words(words, sizeof(words), worker);
 	status = process_stop(&worker->process);
-	return cancelled ? -1 : explain_end(status, job, words);
+	if (cancelled)
+		return -1;
+	explain_end(status, job, words);
+	return status == JOB_EXIT_TIME || status == JOB_EXIT_MEMORY ? -1 : 1;
+}
+
+/* A crash may be no fault of the file's: the kernel, or an earlier job, can be to blame. */
+int pool_run(struct buf *out, struct worker *worker, const struct job *job,
+	     struct progress *progress)
+{
+	int status = try_job(out, worker, job, progress);
+
+	return (status > 0 ? try_job(out, worker, job, progress) : status) ? -1 : 0;
 }
 
 int parser_probe(const char **version, struct arena *arena, struct parser *parser)
