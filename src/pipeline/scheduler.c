@@ -236,7 +236,9 @@ static int tend_runs(struct pipeline *pipeline)
 			continue;
 		struct served *served = served_run(pipeline, run->id);
 		status = tend_run(pipeline, served, run);
-		idle &= !served->pending && !served->active && !served->open;
+		/* A worker does not wait for the owner to conclude, as that one may be frozen. */
+		idle &= !served->pending && !served->active &&
+			(!served->open || (pipeline->options.helps && !served->owned));
 		working |= served->working;
 	}
 	arena_free(&arena);

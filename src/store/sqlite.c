@@ -41,7 +41,10 @@ static int fail_sqlite(const struct sqlite *sqlite)
 	case SQLITE_READONLY:
 		return fail_input("the store %s or its folder is read-only", sqlite->driver.name);
 	case SQLITE_CANTOPEN:
-		errno = sqlite3_system_errno(sqlite->db);
+		/* Having failed to make a file, SQLite tries to read it, and reports only that. */
+		if ((errno = sqlite3_system_errno(sqlite->db)) == ENOENT)
+			return fail("cannot make a file beside the store %s; is the disk full?",
+				    sqlite->driver.name);
 		return fail_errno("cannot open the store %s", sqlite->driver.name);
 	case SQLITE_BUSY:
 		return fail("another process has kept the store %s locked for a minute",

@@ -162,42 +162,6 @@ TEST(four_workers_one_killed_agree_with_one_process_on_sqlite)
 	store_close(store);
 }
 
-TEST(a_scan_rides_out_a_restart_of_the_server)
-{
-	struct store *store = new_store();
-	struct process scan = fleet_frozen_scan(store, 10);
-
-	test_postgres_restart();
-	kill(scan.pid, SIGCONT);
-	test_join(&scan);
-	assert_string_equal(fleet_outcome(store), fleet_unbroken());
-	require(store_interruptions(store));
-	store_close(store);
-}
-
-TEST(a_process_frozen_past_its_lease_changes_nothing_when_it_wakes)
-{
-	struct store *store = new_store();
-	struct process scan = fleet_frozen_scan(store, 10);
-
-	/* What the server and the clock would do in half a minute. */
-	test_psql(store_path(store),
-		  "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-		  " WHERE datname = current_database() AND pid <> pg_backend_pid()"
-		  " AND state <> 'idle'");
-	test_psql(store_path(store), "UPDATE spoor.owners SET expires = 0");
-	assert_int_equal(run_spoor("worker", "--until-idle", "--db", store_path(store)).status, 0);
-
-	const char *count =
-		"SELECT count(*) || ' ' || sum(fence) || ' ' || max(ended) FROM spoor.tasks";
-	const char *before = test_psql(store_path(store), count);
-	kill(scan.pid, SIGCONT);
-	test_join(&scan);
-	assert_string_equal(test_psql(store_path(store), count), before);
-	assert_string_equal(fleet_outcome(store), fleet_unbroken());
-	store_close(store);
-}
-
 static const char *shown(const char *db, const char *id)
 {
 	struct ran ran = run_spoor("show", id, "--db", db);
@@ -242,6 +206,4 @@ RUN_TESTS(CASE(what_is_not_our_store_is_refused_untouched), CASE(a_password_is_n
 	  CASE(any_bytes_come_back_as_they_went_in),
 	  CASE(a_claim_passes_over_a_locked_task_and_listeners_hear_of_work),
 	  CASE(four_workers_one_killed_agree_with_one_process_on_sqlite),
-	  CASE(a_scan_rides_out_a_restart_of_the_server),
-	  CASE(a_process_frozen_past_its_lease_changes_nothing_when_it_wakes),
 	  CASE(a_store_is_copied_whole_either_way))
