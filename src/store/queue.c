@@ -44,7 +44,7 @@ static void read_entry(void *item, struct row *row)
 	entry->not_before = row_int(row);
 	entry->again = row_int(row);
 	int64_t lane = row_int(row);
-	entry->parked = lane == LANE_PARKED;
+	entry->parked = lane == LANE_PARKED && !entry->not_before;
 	entry->past = lane == LANE_PAST;
 }
 

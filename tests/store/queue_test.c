@@ -73,7 +73,13 @@ TEST(requeue_runs_an_ended_or_running_task_again)
 	assert_ok(store_task_finish(store, &task));
 	assert_int_equal(test_drain(store), 1);
 	assert_ok(store_requeue(store, &again));
-	assert_int_equal(claim(store).attempts, 1);
+	task = claim(store);
+	assert_int_equal(task.attempts, 1);
+
+	/* Asking for it again ends the wait. */
+	assert_ok(store_task_fail(store, &task, "busy", 500));
+	assert_ok(store_requeue(store, &task));
+	assert_int_equal(claim(store).id, task.id);
 	store_close(store);
 }
 
