@@ -8,6 +8,7 @@
 #include "spoor/domain.h"
 #include "spoor/json.h"
 #include "spoor/settings.h"
+#include "spoor/spending.h"
 
 extern const struct setting_key model_settings[];
 
@@ -61,18 +62,21 @@ struct usage {
 
 /* Budgets */
 
-struct spending {
-	int64_t tokens;
-	double cost;
-	int64_t time; /* milliseconds in which at least one agent was at work */
-	int tasks;
-};
-
 /* The run's cap on money, less its reserve; 0 for none. */
 double models_hunting_money(const struct models *models);
 
-/* Before any agent runs: what a resumed run has spent in one repository, or with NULL, in all. */
-void models_resume(struct models *models, const char *repo, const struct spending *spent);
+/* An agent draws on two accounts. */
+enum { ACCOUNT_RUN, ACCOUNT_REPO, ACCOUNT_COUNT };
+
+/* Where the processes that work on one run, or have done, keep its accounts. */
+struct books {
+	/*
+	 * Gives the others' shares, and the run's cap on money if it has one. If it succeeds,
+	 * nobody else can write until `close` has entered our own.
+	 */
+	int (*open)(struct share others[ACCOUNT_COUNT], double *money, void *context);
+	int (*close)(void *context, const struct share own[ACCOUNT_COUNT]);
+};
 
 /* Agents */
 
@@ -128,6 +132,8 @@ struct agent {
 	const char *request;
 	const char *question; /* the request less its background, for the memory; NULL for all */
 	const struct agent_memory *memory; /* may be NULL */
+	const struct books *books;	   /* likewise */
+	int64_t run;			   /* each has its own accounts */
 	const struct tool *const *tools;   /* ends with NULL */
 	int max_turns;
 	bool nested;   /* it works for another agent, and so is not counted as a task */

@@ -12,6 +12,7 @@ int file_read(struct buf *out, const char *path, size_t limit);
 int file_write(const char *path, const void *bytes, size_t len);
 int folder_make(const char *path);
 int folder_remove(const char *path); /* with its contents; links are not followed */
+strings folder_list(struct arena *arena, const char *folder); /* paths; none if it is unreadable */
 int write_all(int fd, const void *bytes, size_t len);
 
 const char *path_base(const char *path);

@@ -12,6 +12,7 @@
 #define SPOOR_STORE_H
 
 #include "spoor/filter.h"
+#include "spoor/spending.h"
 
 struct store;
 
@@ -88,6 +89,12 @@ enum order {
 	ORDER_REVIEW, /* undecided first, and among them split, uncertain and stale verdicts */
 };
 
+/* The orders that a subject has, by the names that analysts type. */
+const char *order_name(enum order order,
+		       enum filter_subject subject); /* NULL if it has none such */
+strings order_names(struct arena *arena, enum filter_subject subject);
+int order_parse(enum order *out, enum filter_subject subject, const char *name);
+
 struct query {
 	const struct filter *filter;
 	enum order order;
@@ -111,7 +118,7 @@ int store_values(strings *out, struct arena *arena, struct store *store, enum fi
 
 struct run {
 	int64_t id;
-	const char *options;	/* the pipeline's own text */
+	const char *options;	/* the pipeline's own text; never empty, but may be NULL */
 	int64_t started, ended; /* `ended` is 0 until store_run_end */
 	bool paused;
 	bool baseline; /* as in struct scan_options */
@@ -139,6 +146,13 @@ int store_run_end(struct store *store, int64_t run);
 int store_run_set_paused(struct store *store, int64_t run, bool paused);
 int store_run_set_workers(struct store *store, int64_t run, int workers);
 int store_run_set_budget(struct store *store, int64_t run, double budget);
+int store_run_budget(double *out, struct store *store, int64_t run);
+/*
+ * The account of a repository in a run, or with NULL of the whole run: all other handles' shares
+ * of it together, and this one's. What a handle held when it died counts as spent.
+ */
+int store_other_shares(struct share *out, struct store *store, int64_t run, const char *repo);
+int store_share_put(struct store *store, int64_t run, const char *repo, const struct share *own);
 /* Named figures, for rates such as shallow hunts or rejected claims. One never added to is 0. */
 int store_counter_add(struct store *store, int64_t run, const char *name, int64_t amount);
 int store_counter(int64_t *out, struct store *store, int64_t run, const char *name);
@@ -164,11 +178,10 @@ int store_repo_add(struct store *store, int64_t run, const char *name, const cha
 int store_repo(struct repository *out, struct arena *arena, struct store *store, int64_t run,
 	       const char *name);
 int store_repos(repositories *out, struct arena *arena, struct store *store, int64_t run);
-int store_repo_count(int *out, struct store *store, int64_t run); /* of one run */
 /* Stores the snapshot_id, commit and dirty flag of `repo`, with the text from snapshot_save. */
 int store_repo_set_snapshot(struct store *store, const struct repository *repo, const char *saved);
-/* That sends a server the snapshot's files. Do it first, so that no transaction waits for it. */
-int store_snapshot_send(struct store *store, const char *saved);
+/* Before that, and outside any transaction: sends a server the files that it lacks. */
+int store_snapshot_send(struct store *store, const struct repository *repo, const char *saved);
 int store_repo_set_drifted(struct store *store, int64_t run, const char *repo, bool drifted);
 /* Gives NULL if none has been taken. */
 int store_snapshot(const char **out, struct arena *arena, struct store *store, int64_t run,
@@ -227,10 +240,19 @@ int store_requeue(struct store *store, struct task *task);
 enum { LEASE_MS = 30000 };
 
 /*
- * Leases the ready task of highest priority, the oldest among equals, to this handle. Gives an id
- * of 0 if none is ready or the run is paused. `attempts` includes this one.
+ * Leases a ready task of the highest priority to this handle: repositories take turns, each with
+ * its oldest. Gives an id of 0 if none is ready or the run is paused. `attempts` includes this one.
  */
 int store_claim(struct task *out, struct arena *arena, struct store *store, int64_t run);
+/* A counter that rises when overrides change or a run gains a repository, as of the last claim. */
+int64_t store_setup(const struct store *store);
+
+struct lease {
+	int64_t task, fence;
+};
+
+typedef VEC(struct lease) leases;
+int store_leases(leases *out, struct arena *arena, struct store *store); /* this handle's */
 /* Makes all this handle's leases last `duration` milliseconds from now. */
 int store_leases_renew(struct store *store, int64_t duration);
 /* Gives back all this handle's leases, without spending an attempt. */
@@ -252,10 +274,12 @@ enum { NO_RETRY = -1 };
 int store_task_fail(struct store *store, const struct task *task, const char *error,
 		    int64_t retry_in);
 int store_task_release(struct store *store, const struct task *task); /* spends no attempt */
-int store_task_act(struct store *store, const struct task *task, const char *action);
 int store_task_set_gap(struct store *store, const struct task *task, const char *gap);
 int store_task_set_engine(struct store *store, const struct task *task, const char *engine,
 			  const char *prompt_hash);
+
+/* Does nothing if the lease is lost. */
+int store_task_act(struct store *store, const struct task *task, const char *action);
 
 /* These need no lease: money that was spent, and what was said, count whatever came after. */
 int store_task_spend(struct store *store, int64_t task, int64_t tokens_in, int64_t tokens_out,
@@ -605,9 +629,10 @@ void parse_validation(struct validation *out, struct arena *arena, const char *j
 void parse_cell(struct cell *out, struct arena *arena, const char *json);
 
 /* A model's replies, by a digest of the conversation up to each. */
-int store_reply_put(struct store *store, int64_t run, const char *digest, const char *reply);
-/* Gives NULL unless a run before `run` got one. */
-int store_reply(const char **out, struct arena *arena, struct store *store, int64_t run,
+int store_reply_put(struct store *store, const struct task *task, const char *digest,
+		    const char *reply);
+/* Gives NULL unless a run before the task's got one. It is then kept for as long as the task. */
+int store_reply(const char **out, struct arena *arena, struct store *store, const struct task *task,
 		const char *digest);
 
 /* History: every change to a finding, a wish or an assertion is an event, and none is removed. */

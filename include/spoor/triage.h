@@ -20,6 +20,11 @@ struct triage {
 	const char *said;    /* "3f2a9c01b7e4 confirmed; 1 task queued"; not escaped */
 	int queued;	     /* how many tasks the last act queued */
 	const char *program; /* the spoor binary; set it before browsing the code */
+	/*
+	 * A decision or overrule that goes against another analyst's fails, and sets `contested`,
+	 * unless `insists` is set.
+	 */
+	bool insists, contested;
 	struct triage_private *private;
 };
 

@@ -1,4 +1,5 @@
 /* Files, folders and paths. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -85,6 +86,20 @@ int folder_make(const char *path)
 	if (!status && mkdir(path, 0700) && errno != EEXIST)
 		return fail_errno("cannot make the folder %s", path);
 	return status;
+}
+
+strings folder_list(struct arena *arena, const char *folder)
+{
+	DIR *entries = opendir(folder);
+	strings paths = { 0 };
+
+	if (!entries)
+		return paths;
+	for (struct dirent *entry; (entry = readdir(entries));)
+		if (!same(entry->d_name, ".") && !same(entry->d_name, ".."))
+			vec_add(arena, &paths, path_join(arena, folder, entry->d_name));
+	closedir(entries);
+	return paths;
 }
 
 static int remove_entry(const char *path, const struct stat *info UNUSED, int type UNUSED,

@@ -13,6 +13,9 @@ static int told(struct cli *cli, int status)
 {
 	struct tally tally;
 
+	if (status && cli->triage && cli->triage->contested)
+		vec_add(cli->arena, &cli->advice,
+			"Nothing was changed. --force replaces their decision.");
 	if (status)
 		return -1;
 	if (cli_option(cli, OPTION_JSON)) {
@@ -67,6 +70,7 @@ int command_overrule(struct cli *cli)
 
 	if (choice < 0 || cli_open(cli))
 		return -1;
+	cli->triage->insists = cli_option(cli, OPTION_FORCE);
 	if (choice < (int)COUNT(decisions)) {
 		if (consumer)
 			return fail_input(

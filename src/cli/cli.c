@@ -38,21 +38,18 @@ int cli_filter(struct filter *out, struct cli *cli, enum filter_subject subject,
 
 int cli_query(struct query *out, struct cli *cli, enum filter_subject subject)
 {
-	static const enum order orders[] = {
-		ORDER_USUAL,	ORDER_PLACE, ORDER_NEWEST, ORDER_ID,
-		ORDER_SEVERITY, ORDER_CLASS, ORDER_STATUS, ORDER_REVIEW
-	};
 	const char *sort = cli_option(cli, OPTION_SORT), *limit = cli_option(cli, OPTION_LIMIT);
 	struct filter *filter = arena_new(cli->arena, struct filter);
+	strings orders = order_names(cli->arena, subject);
+	enum order order = ORDER_USUAL;
 	int64_t most = 0;
-	int order = 0;
 
-	if (sort)
-		order = cli_choose(cli, "order", sort,
-				   "risk place newest id severity class status review");
-	if (order < 0 || (limit && cli_integer(&most, "--limit", limit, 1, INT64_MAX)))
+	if (sort && (cli_choose(cli, "order", sort, strings_join(cli->arena, &orders, " ")) < 0 ||
+		     order_parse(&order, subject, sort)))
 		return -1;
-	*out = (struct query){ .filter = filter, .order = orders[order], .limit = (size_t)most };
+	if (limit && cli_integer(&most, "--limit", limit, 1, INT64_MAX))
+		return -1;
+	*out = (struct query){ .filter = filter, .order = order, .limit = (size_t)most };
 	return cli_filter(filter, cli, subject, cli_words(cli, 0));
 }
 

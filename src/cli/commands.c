@@ -43,6 +43,7 @@ const struct cli_option cli_options[OPTION_COUNT] = {
 	[OPTION_INTO] = { .name = "into", "ID", "the finding that will stand for them all" },
 	[OPTION_SCOPE] = { .name = "scope", "GLOB", "only in the files that match" },
 	[OPTION_REASON] = { .name = "reason", "TEXT", "why, for the history" },
+	[OPTION_FORCE] = { .name = "force", NULL, "replace another analyst's decision" },
 	[OPTION_UNTIL] = { .name = "until", "DATE", "the last day, as 2027-03-31, or 90d for days from now" },
 	[OPTION_AREA] = { .name = "area", "AREA", "only this area" },
 	[OPTION_CLASS] = { .name = "class", "CLASS", "only this attack class" },
@@ -50,6 +51,8 @@ const struct cli_option cli_options[OPTION_COUNT] = {
 	[OPTION_REMOVE] = { .name = "remove", NULL, "take it away again" },
 	[OPTION_REPO] = { .name = "repo", "REPO", "the repository that it is about" },
 	[OPTION_ALLOW_WRITES] = { .name = "allow-writes", NULL, "also offer the tools that record decisions" },
+	[OPTION_KEEP] = { .name = "keep", "N", "keep this many runs of each repository; the default is 5" },
+	[OPTION_DAYS] = { .name = "days", "N", "keep what the cache has used in so many days; the default is 30" },
 	[OPTION_JSON] = { .name = "json", NULL, "print JSON" },
 	[OPTION_DB] = { .name = "db", "STORE", "a file or a postgres:// URL; the default is under $XDG_STATE_HOME" },
 	[OPTION_CONFIG] = { .name = "config", "FILE", "the settings; the default is $XDG_CONFIG_HOME/spoor/config" },
@@ -154,7 +157,7 @@ static const struct cli_command fixes[] = {
 
 static const struct cli_command deciding[] = {
 	{ "overrule", command_overrule, "ID... VERDICT", "decide a finding, or one of its traces",
-	  OPTION(CONSUMER) | REASON | JSON, REASON,
+	  OPTION(CONSUMER) | REASON | OPTION(FORCE) | JSON, REASON,
 	  "For a finding, VERDICT is confirm, reject, resolve, or withdraw to take a decision back. "
 	  "For its trace in one consumer, it is reachable, unreachable or uncertain." },
 	{ "accept", command_accept, "ID...", "accept the risk until a date",
@@ -240,10 +243,12 @@ static const struct cli_command helping[] = {
 	  "less.\n"
 	  "`spoor eval PAIRS [VALIDATOR]` gives the true-positive and true-negative rates of built-in, "
 	  "or of a model, on a file from `spoor pairs`." },
-	{ "db", command_db, "copy|backup|check [STORE...]", "look after the store", OPTION(QUIET), 0,
+	{ "db", command_db, "copy|backup|check|prune [STORE...]", "look after the store",
+	  OPTION(KEEP) | OPTION(DAYS) | OPTION(QUIET), 0,
 	  "`db copy FROM TO` copies a store whole, between files and PostgreSQL either way. `db backup "
-	  "FILE` copies this one to a new file. `db check` reads all of it, looking for damage. Each "
-	  "works during a scan." },
+	  "FILE` copies this one to a new file. `db check` reads all of it, looking for damage. `db "
+	  "prune` removes old runs and what the cache no longer needs, but no finding, decision or "
+	  "history. Each works during a scan." },
 	{ "doctor", command_doctor, "", "check this machine, the settings and the store",
 	  OPTION(MODEL) | OPTION(BASE_URL) | JSON, 0,
 	  "It exits with 1 if something that scans need is broken." },

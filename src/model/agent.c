@@ -414,12 +414,14 @@ int agent_run(struct agent_result *out, struct arena *arena, struct models *mode
 
 	*out = (struct agent_result){ 0 };
 	prepare(&loop, models, agent);
-	if (purse_open(purse, models->budget, agent->repo, agent->stage, !agent->nested)) {
+
+	int opened = purse_open(purse, models->budget, agent);
+	if (opened > 0) {
 		status = converse(&loop) || replay_keep(&loop.replay, agent) ? -1 : 0;
 		out->replayed = !loop.replay.live;
 		purse_close(purse);
 	} else {
-		status = end(&loop, AGENT_OUT_OF_BUDGET, purse->denial);
+		status = opened ? -1 : end(&loop, AGENT_OUT_OF_BUDGET, purse->denial);
 	}
 	out->engine = loop.exchange.model->facts.engine;
 	out->why = arena_strdup(arena, out->why);

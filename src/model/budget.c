@@ -10,12 +10,9 @@ enum { NAP = 100 };
 
 struct account {
 	const char *owner;
-	const struct spending *cap;
-	struct spending spent;
-	struct usage held;
+	struct spending cap;
+	struct share own, others; /* the others as the books last had them */
 	int holders;
-	int agents;    /* the account's clock runs while there are any */
-	int64_t since; /* when it last started */
 };
 
 struct budget {
@@ -23,8 +20,7 @@ struct budget {
 	pthread_cond_t settled;
 	struct spending run_cap, repo_cap;
 	double reserve;
-	struct account run;
-	struct map repos;
+	struct map accounts; /* by run and repository */
 	struct arena arena;
 };
 
@@ -37,7 +33,6 @@ struct budget *budget_open(const struct spending *run, const struct spending *re
 	budget->run_cap = *run;
 	budget->repo_cap = *repo;
 	budget->reserve = reserve;
-	budget->run = (struct account){ .owner = "run", .cap = &budget->run_cap };
 	return budget;
 }
 
@@ -47,33 +42,73 @@ void budget_close(struct budget *budget)
 		return;
 	pthread_cond_destroy(&budget->settled);
 	pthread_mutex_destroy(&budget->lock);
-	map_free(&budget->repos);
+	map_free(&budget->accounts);
 	arena_free(&budget->arena);
 	free(budget);
 }
 
-static struct account *account_of(struct budget *budget, const char *repo)
+static struct account *account_of(struct budget *budget, int64_t run, const char *repo)
 {
-	struct account *account = repo ? map_get(&budget->repos, repo) : &budget->run;
+	struct buf key = { 0 };
 
+	buf_printf(&key, "%" PRId64 "%s%s", run, repo ? " " : "", repo ? repo : "");
+
+	struct account *account = map_get(&budget->accounts, key.at);
 	if (!account) {
 		account = arena_new(&budget->arena, struct account);
-		*account = (struct account){ .owner = "repository", .cap = &budget->repo_cap };
-		map_put(&budget->repos, repo, account);
+		account->owner = repo ? "repository" : "run";
+		account->cap = repo ? budget->repo_cap : budget->run_cap;
+		account->own.counted = account->others.counted = clock_steady();
+		map_put(&budget->accounts, key.at, account);
 	}
+	buf_free(&key);
 	return account;
 }
 
-void budget_resume(struct budget *budget, const char *repo, const struct spending *spent)
+/* The clock runs while any process has an agent at work, and whoever comes next counts it. */
+static int64_t time_uncounted(const struct account *account)
 {
-	pthread_mutex_lock(&budget->lock);
-	account_of(budget, repo)->spent = *spent;
-	pthread_mutex_unlock(&budget->lock);
+	if (!account->own.agents && !account->others.agents)
+		return 0;
+	return MAX(0, clock_steady() - MAX(account->own.counted, account->others.counted));
 }
 
 static int64_t time_spent(const struct account *account)
 {
-	return account->spent.time + (account->agents ? clock_steady() - account->since : 0);
+	return account->own.spent.time + account->others.spent.time + time_uncounted(account);
+}
+
+/* If this fails, the accounts are as they last were, and close_books is not called. */
+static int open_books(struct purse *purse)
+{
+	const struct agent *agent = purse->agent;
+	struct share others[ACCOUNT_COUNT];
+	double money = 0;
+
+	if (agent->books && agent->books->open(others, &money, agent->context))
+		return -1;
+	if (money)
+		purse->accounts[ACCOUNT_RUN]->cap.cost = money;
+	for (int i = 0; i < ACCOUNT_COUNT; i++) {
+		struct account *account = purse->accounts[i];
+
+		if (agent->books)
+			account->others = others[i];
+		account->own.spent.time += time_uncounted(account);
+		account->own.counted = clock_steady();
+	}
+	return 0;
+}
+
+/* Shares are entered whole, so the next entry makes up for one that is lost. */
+static int close_books(struct purse *purse)
+{
+	const struct agent *agent = purse->agent;
+	struct share own[ACCOUNT_COUNT];
+
+	for (int i = 0; i < ACCOUNT_COUNT; i++)
+		own[i] = purse->accounts[i]->own;
+	return agent->books ? agent->books->close(agent->context, own) : 0;
 }
 
 static int64_t tokens(const struct usage *usage)
@@ -97,23 +132,31 @@ static PRINTF(3, 4) bool deny(struct purse *purse, const struct account *account
 
 static bool has_time(struct purse *purse, const struct account *account, int64_t wait)
 {
-	int64_t cap = account->cap->time;
+	int64_t cap = account->cap.time;
 
 	if (cap && time_spent(account) + MAX(wait, 0) >= cap * purse->share)
 		return deny(purse, account, "%g minutes is spent", cap / 60000.0);
 	return true;
 }
 
-static bool affords(struct purse *purse, const struct account *account, const struct usage *most,
-		    const struct usage *held)
+static struct spending together(const struct spending *a, const struct spending *b)
 {
-	const struct spending *cap = account->cap, *spent = &account->spent;
-	double share = purse->share;
+	return (struct spending){ .tokens = a->tokens + b->tokens, .cost = a->cost + b->cost };
+}
 
-	if (cap->cost && spent->cost + held->cost + most->cost > cap->cost * share)
+static bool affords(struct purse *purse, const struct account *account, const struct usage *most,
+		    bool with_holds)
+{
+	const struct spending *cap = &account->cap;
+	struct spending taken = together(&account->own.spent, &account->others.spent);
+	struct spending held = together(&account->own.held, &account->others.held);
+
+	if (with_holds)
+		taken = together(&taken, &held);
+	if (cap->cost && taken.cost + most->cost > cap->cost * purse->share)
 		return deny(purse, account, "$%g has no room for a request that may cost $%.2g",
 			    cap->cost, most->cost);
-	if (cap->tokens && spent->tokens + tokens(held) + tokens(most) > cap->tokens * share)
+	if (cap->tokens && taken.tokens + tokens(most) > cap->tokens * purse->share)
 		return deny(purse, account,
 			    "%" PRId64 " tokens has no room for up to %" PRId64 " more",
 			    cap->tokens, tokens(most));
@@ -122,9 +165,10 @@ static bool affords(struct purse *purse, const struct account *account, const st
 
 static bool admits(struct purse *purse, const struct account *account)
 {
-	int cap = account->cap->tasks;
+	int cap = account->cap.tasks,
+	    spent = account->own.spent.tasks + account->others.spent.tasks;
 
-	if (cap && account->spent.tasks >= MAX(1, (int)(cap * purse->share + 1e-9)))
+	if (cap && spent >= MAX(1, (int)(cap * purse->share + 1e-9)))
 		return deny(purse, account, "%d tasks is spent", cap);
 	return true;
 }
@@ -135,61 +179,108 @@ static bool looks_for_flaws(enum stage stage)
 	       stage == STAGE_FEEDBACK;
 }
 
-bool purse_open(struct purse *purse, struct budget *budget, const char *repo, enum stage stage,
-		bool is_task)
+static void add_agents(struct purse *purse, int agents, int counted)
+{
+	for (int i = 0; i < ACCOUNT_COUNT; i++) {
+		purse->accounts[i]->own.agents += agents;
+		purse->accounts[i]->own.spent.tasks += counted;
+	}
+}
+
+static int admit(struct purse *purse, bool is_task)
+{
+	if (open_books(purse))
+		return -1;
+
+	bool admitted = !is_task || (admits(purse, purse->accounts[ACCOUNT_RUN]) &&
+				     admits(purse, purse->accounts[ACCOUNT_REPO]));
+	add_agents(purse, admitted, admitted && is_task);
+	if (!close_books(purse))
+		return admitted;
+	add_agents(purse, -admitted, -(admitted && is_task));
+	return -1;
+}
+
+int purse_open(struct purse *purse, struct budget *budget, const struct agent *agent)
 {
 	pthread_mutex_lock(&budget->lock);
 	*purse = (struct purse){ .budget = budget,
-				 .accounts = { &budget->run, account_of(budget, repo ? repo : "") },
-				 .share = looks_for_flaws(stage) ? 1 - budget->reserve : 1 };
+				 .agent = agent,
+				 .accounts = { account_of(budget, agent->run, NULL),
+					       account_of(budget, agent->run,
+							  agent->repo ? agent->repo : "") },
+				 .share = looks_for_flaws(agent->stage) ? 1 - budget->reserve : 1 };
 
-	bool admitted = !is_task ||
-			(admits(purse, purse->accounts[0]) && admits(purse, purse->accounts[1]));
-	for (size_t i = 0; admitted && i < COUNT(purse->accounts); i++) {
-		struct account *account = purse->accounts[i];
-
-		account->spent.tasks += is_task;
-		if (!account->agents++)
-			account->since = clock_steady();
-	}
+	int admitted = admit(purse, !agent->nested);
 	pthread_mutex_unlock(&budget->lock);
 	return admitted;
 }
 
+/* No entry need follow this one, so it gets a second try. */
 void purse_close(struct purse *purse)
 {
 	pthread_mutex_lock(&purse->budget->lock);
-	for (size_t i = 0; i < COUNT(purse->accounts); i++) {
-		struct account *account = purse->accounts[i];
 
-		if (account->agents == 1)
-			account->spent.time = time_spent(account);
-		account->agents--;
-	}
+	int status = open_books(purse);
+	add_agents(purse, -1, 0);
+	if ((status || close_books(purse)) && !open_books(purse))
+		close_books(purse);
 	pthread_mutex_unlock(&purse->budget->lock);
 }
 
-enum outlook { OUTLOOK_NEVER, OUTLOOK_LATER, OUTLOOK_NOW };
+static void add_hold(struct purse *purse, int sign)
+{
+	for (int i = 0; i < ACCOUNT_COUNT; i++) {
+		struct account *account = purse->accounts[i];
+
+		account->own.held.tokens += sign * tokens(&purse->held);
+		account->own.held.cost += sign * purse->held.cost;
+		/* Rounding must not leave a crumb that someone would wait on for ever. */
+		if (!(account->holders += sign))
+			account->own.held.cost = 0;
+	}
+}
+
+enum outlook { OUTLOOK_FAILED = -1, OUTLOOK_NEVER, OUTLOOK_NOW, OUTLOOK_LATER };
+
+static enum outlook outlook_for(struct purse *purse, const struct usage *most)
+{
+	for (int with_holds = 0; with_holds < 2; with_holds++)
+		for (int i = 0; i < ACCOUNT_COUNT; i++)
+			if (!affords(purse, purse->accounts[i], most, with_holds))
+				return with_holds ? OUTLOOK_LATER : OUTLOOK_NEVER;
+	return OUTLOOK_NOW;
+}
+
+static bool is_capped(const struct purse *purse)
+{
+	for (int i = 0; i < ACCOUNT_COUNT; i++) {
+		const struct spending *cap = &purse->accounts[i]->cap;
+
+		if (cap->cost || cap->tokens || cap->time)
+			return true;
+	}
+	return false;
+}
 
 static enum outlook try_hold(struct purse *purse, const struct usage *most)
 {
-	static const struct usage nothing;
-	struct account **accounts = purse->accounts;
+	int64_t unread = clock_steady() - purse->accounts[ACCOUNT_REPO]->own.counted;
+	bool capped = is_capped(purse);
 
-	for (size_t i = 0; i < COUNT(purse->accounts); i++)
-		if (!affords(purse, accounts[i], most, &nothing))
-			return OUTLOOK_NEVER;
-	for (size_t i = 0; i < COUNT(purse->accounts); i++)
-		if (!affords(purse, accounts[i], most, &accounts[i]->held))
-			return OUTLOOK_LATER;
-	for (size_t i = 0; i < COUNT(purse->accounts); i++) {
-		accounts[i]->held.tokens_in += most->tokens_in;
-		accounts[i]->held.tokens_out += most->tokens_out;
-		accounts[i]->held.cost += most->cost;
-		accounts[i]->holders++;
-	}
+	/* Those who wait do not all look at the books each time that one of ours settles. */
+	if (unread < NAP && outlook_for(purse, most) == OUTLOOK_LATER)
+		return OUTLOOK_LATER;
+	if (capped && open_books(purse))
+		return OUTLOOK_FAILED;
+
+	enum outlook outlook = outlook_for(purse, most);
 	purse->held = *most;
-	return OUTLOOK_NOW;
+	add_hold(purse, outlook == OUTLOOK_NOW);
+	if (!capped || !close_books(purse))
+		return outlook;
+	add_hold(purse, -(outlook == OUTLOOK_NOW));
+	return OUTLOOK_FAILED;
 }
 
 int purse_hold(struct purse *purse, const struct usage *most, struct progress *progress)
@@ -205,7 +296,7 @@ int purse_hold(struct purse *purse, const struct usage *most, struct progress *p
 		pthread_mutex_unlock(&purse->budget->lock);
 
 		if (outlook != OUTLOOK_LATER)
-			return outlook == OUTLOOK_NOW;
+			return outlook;
 		if (progress_say(progress, "waiting for room in the budget"))
 			return -1;
 	}
@@ -214,18 +305,15 @@ int purse_hold(struct purse *purse, const struct usage *most, struct progress *p
 void purse_settle(struct purse *purse, const struct usage *used)
 {
 	pthread_mutex_lock(&purse->budget->lock);
-	for (size_t i = 0; i < COUNT(purse->accounts); i++) {
-		struct account *account = purse->accounts[i];
 
-		account->spent.tokens += tokens(used);
-		account->spent.cost += used->cost;
-		account->held.tokens_in -= purse->held.tokens_in;
-		account->held.tokens_out -= purse->held.tokens_out;
-		account->held.cost -= purse->held.cost;
-		/* Rounding must not leave a crumb that someone would wait on for ever. */
-		if (!--account->holders)
-			account->held.cost = 0;
+	int status = open_books(purse);
+	add_hold(purse, -1);
+	for (int i = 0; i < ACCOUNT_COUNT; i++) {
+		purse->accounts[i]->own.spent.tokens += tokens(used);
+		purse->accounts[i]->own.spent.cost += used->cost;
 	}
+	if (!status)
+		close_books(purse);
 	pthread_cond_broadcast(&purse->budget->settled);
 	pthread_mutex_unlock(&purse->budget->lock);
 }
@@ -233,8 +321,8 @@ void purse_settle(struct purse *purse, const struct usage *used)
 bool purse_can_wait(struct purse *purse, int64_t wait)
 {
 	pthread_mutex_lock(&purse->budget->lock);
-	bool can = has_time(purse, purse->accounts[0], wait) &&
-		   has_time(purse, purse->accounts[1], wait);
+	bool can = has_time(purse, purse->accounts[ACCOUNT_RUN], wait) &&
+		   has_time(purse, purse->accounts[ACCOUNT_REPO], wait);
 	pthread_mutex_unlock(&purse->budget->lock);
 	return can;
 }
@@ -246,11 +334,11 @@ int64_t purse_time_left(struct purse *purse)
 	pthread_mutex_lock(&purse->budget->lock);
 	for (size_t i = 0; i < COUNT(purse->accounts); i++) {
 		const struct account *account = purse->accounts[i];
-		int64_t allowed = (int64_t)(account->cap->time * purse->share);
+		int64_t allowed = (int64_t)(account->cap.time * purse->share);
 		/* A little over, so that a request which times out finds the budget spent. */
 		int64_t left = MAX(0, allowed - time_spent(account)) + 10;
 
-		if (account->cap->time && (!least || left < least))
+		if (account->cap.time && (!least || left < least))
 			least = left;
 	}
 	pthread_mutex_unlock(&purse->budget->lock);

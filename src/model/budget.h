@@ -2,7 +2,8 @@
  * Caps on money, tokens, time and tasks, for the run and for each repository. Before a request is
  * sent, the most that it can cost is held, so the caps stand however many requests are in flight.
  * The stages that look for flaws stop short of each cap, and leave the rest to those that judge
- * and report what was found.
+ * and report what was found. Every change is made with the agent's books open, if it has any, so
+ * the caps also stand however many processes there are.
  */
 #ifndef MODEL_BUDGET_H
 #define MODEL_BUDGET_H
@@ -12,20 +13,19 @@
 /* A cap of 0 is none. `reserve` is the share that is left, from 0 to 1. */
 struct budget *budget_open(const struct spending *run, const struct spending *repo, double reserve);
 void budget_close(struct budget *budget);
-void budget_resume(struct budget *budget, const char *repo, const struct spending *spent);
 
 /* What one agent draws on. */
 struct purse {
 	struct budget *budget;
-	struct account *accounts[2]; /* the run's, and the repository's */
+	const struct agent *agent;
+	struct account *accounts[ACCOUNT_COUNT];
 	double share;
 	struct usage held;
 	char denial[160]; /* which cap was met */
 };
 
-/* False if a cap is met. Only a purse that was opened is closed. */
-bool purse_open(struct purse *purse, struct budget *budget, const char *repo, enum stage stage,
-		bool is_task);
+/* 1: opened, and to be closed. 0: a cap is met. -1: the books failed. */
+int purse_open(struct purse *purse, struct budget *budget, const struct agent *agent);
 void purse_close(struct purse *purse);
 
 /* Waits while only what others hold is in the way. 1: held. 0: a cap is met. -1: stopped. */

@@ -378,8 +378,3 @@ double models_hunting_money(const struct models *models)
 {
 	return models->hunting_money;
 }
-
-void models_resume(struct models *models, const char *repo, const struct spending *spent)
-{
-	budget_resume(models->budget, repo, spent);
-}

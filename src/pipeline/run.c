@@ -1,99 +1,10 @@
-/* A run's life: naming its repositories, beginning or resuming it, and closing its books. */
+/* A run's life: beginning or resuming it, and closing its books. */
 #include <string.h>
 
 #include "agents/agents.h"
 #include "proofs/proofs.h"
 #include "scheduler.h"
 #include "spoor/json.h"
-
-static const char *spec_argument(struct arena *arena, const struct repo_spec *spec)
-{
-	return spec->revision ? arena_printf(arena, "%s@%s", spec->location, spec->revision)
-			      : spec->location;
-}
-
-typedef VEC(struct repo_spec) specs;
-
-static int configured_specs(specs *out, struct arena *arena, const struct settings *settings,
-			    bool all_needed)
-{
-	strings names = settings_names(arena, settings, "repo");
-
-	vec_each(name, &names) {
-		const char *path = config_repo_path(arena, settings, *name);
-		struct repo_spec spec;
-
-		if (path && !repo_spec_parse(&spec, arena, path)) {
-			spec.name = *name;
-			vec_add(arena, out, spec);
-		} else if (path && all_needed) {
-			return fail_within("[repo %s]", *name);
-		}
-	}
-	return 0;
-}
-
-static int parse_argument(struct repo_spec *out, struct arena *arena, const specs *configured,
-			  const char *argument)
-{
-	int status = repo_spec_parse(out, arena, argument);
-
-	vec_each(named, configured) {
-		if (status ? same(named->name, argument)
-			   : same(named->location, out->location) &&
-				     same(named->revision, out->revision)) {
-			*out = *named;
-			return 0;
-		}
-	}
-	return status;
-}
-
-/* Several revisions of one repository go by NAME@REV. Any other clash is the user's to settle. */
-static int add_to_plan(plan *out, struct arena *arena, const struct repo_spec *spec,
-		       const specs *all)
-{
-	struct planned_repo repo = { spec->name, spec_argument(arena, spec) };
-
-	vec_each(other, all) {
-		if (!same(other->name, spec->name))
-			continue;
-		if (!same(other->location, spec->location))
-			return fail_input(
-				"%s and %s are both named \"%s\"; name one in the config file, with [repo NAME] and path = ...",
-				spec->location, other->location, spec->name);
-		if (spec->revision && !same(other->revision, spec->revision))
-			repo.name = arena_printf(arena, "%s@%s", spec->name, spec->revision);
-	}
-	vec_each(planned, out)
-		if (same(planned->name, repo.name))
-			return 0;
-	vec_add(arena, out, repo);
-	return 0;
-}
-
-/* With no arguments, the plan is the config's fleet. */
-int run_plan(plan *out, struct arena *arena, const struct settings *settings,
-	     const strings *arguments)
-{
-	specs configured = { 0 }, given = { 0 };
-
-	*out = (plan){ 0 };
-	if (configured_specs(&configured, arena, settings, !arguments->len))
-		return -1;
-	vec_each(argument, arguments) {
-		struct repo_spec spec;
-
-		if (parse_argument(&spec, arena, &configured, *argument))
-			return -1;
-		vec_add(arena, &given, spec);
-	}
-	const specs *all = arguments->len ? &given : &configured;
-	vec_each(spec, all)
-		if (add_to_plan(out, arena, spec, all))
-			return -1;
-	return 0;
-}
 
 /* What a run keeps of its options. A run with none keeps NULL. */
 const char *run_options_text(struct arena *arena, const struct scan_options *options)
@@ -118,7 +29,7 @@ static int adopt_options(struct pipeline *pipeline, const struct run *run)
 	options->baseline = run->baseline;
 	if (!options->budget)
 		options->budget = run->budget;
-	if (!run->options || !*run->options)
+	if (!run->options)
 		return 0;
 	if (json_parse(&kept, run->options, strlen(run->options)))
 		return fail_within("the options of run %lld", (long long)run->id);
@@ -151,7 +62,7 @@ static int pin_for_other_hosts(pinned_list *out, struct pipeline *pipeline, cons
 	vec_each(repo, repos) {
 		if (pinned_take(&pinned, &pipeline->arena, repo, store_vault(store), NULL))
 			continue;
-		if (store_snapshot_send(store, pinned.saved))
+		if (store_snapshot_send(store, &pinned.repo, pinned.saved))
 			return -1;
 		vec_add(&pipeline->arena, out, pinned);
 	}
@@ -169,6 +80,9 @@ int run_begin(struct pipeline *pipeline, const plan *repos)
 
 	if (pin_for_other_hosts(&pinned, pipeline, repos) || store_begin(store))
 		return -1;
+	/* A Recon that is dated later than its run is that of a repository which has joined it. */
+	store_set_clock(store, clock_now());
+
 	int status = store_run_add(store, &run) ||
 		     proofs_allow(store, run.id, &pipeline->options, false);
 	vec_each(repo, repos) {
@@ -177,6 +91,7 @@ int run_begin(struct pipeline *pipeline, const plan *repos)
 	}
 	vec_each(snapshot, &pinned)
 		status = status || pinned_put(store, run.id, snapshot);
+	store_set_clock(store, 0);
 	pipeline->run = run.id;
 	/* Before any other process can see the run. */
 	pipeline->begun = !status && store_run_own(store, run.id, true);
@@ -286,8 +201,7 @@ int pipeline_find_work(int64_t *out, struct store *store, const struct scan_opti
 
 	*out = 0;
 	vec_each(run, &all)
-		if (run->pending && !run->paused &&
-		    same(run->options && *run->options ? run->options : NULL, ours))
+		if (run->pending && !run->paused && same(run->options, ours))
 			*out = run->id;
 	arena_free(&arena);
 	return status;
@@ -308,10 +222,9 @@ int run_open(struct pipeline *pipeline, const plan *repos)
 	if (run.id) {
 		if (adopt_options(pipeline, &run))
 			return -1;
-		pipeline->run_options = run.options && *run.options ? run.options : NULL;
+		pipeline->run_options = run.options;
 	}
-	if (check_endpoint(pipeline, given_url) ||
-	    agents_open(&pipeline->agents, options, pipeline->store, run.id)) {
+	if (check_endpoint(pipeline, given_url) || agents_open(&pipeline->agents, options)) {
 		if (asked)
 			return -1;
 		/* Reading a run's results takes no key. */

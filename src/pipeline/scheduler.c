@@ -61,8 +61,11 @@ static void flight_stop(struct flight *flight, const char *why)
 /* The lock is held, and is let go while the job runs. */
 static void fly(struct pipeline *pipeline, struct served *served, struct flight *flight)
 {
+	int interruptions = store_interruptions(pipeline->store);
+
 	pthread_mutex_init(&flight->lock, NULL);
 	job_begin(&flight->job, pipeline, served->workspace);
+	flight->job.setup = store_setup(pipeline->store);
 	flight->job.progress.report = flight_report;
 	vec_push(&pipeline->flights, flight);
 	served->active++;
@@ -76,12 +79,19 @@ static void fly(struct pipeline *pipeline, struct served *served, struct flight 
 	if (status)
 		give_up(pipeline);
 	served->active--;
+	pipeline->strays |= store_interruptions(pipeline->store) != interruptions;
 	vec_each(other, &pipeline->flights)
 		if (*other == flight)
 			*other = *vec_last(&pipeline->flights);
 	pipeline->flights.len--;
 	pthread_mutex_destroy(&flight->lock);
 	eventfd_write(pipeline->signal_fd, 1);
+}
+
+/* And not only watching. */
+static bool is_working(const struct pipeline *pipeline, const struct served *served)
+{
+	return served->owned || (pipeline->options.helps && served->open);
 }
 
 static bool work_once(struct pipeline *pipeline)
@@ -92,7 +102,7 @@ static bool work_once(struct pipeline *pipeline)
 	for (size_t i = 0; i < pipeline->served.len && !job->task.id && !pipeline->failure; i++) {
 		struct served *served = pipeline->served.at[i];
 
-		if (!served->working || served->active >= served->workers)
+		if (!is_working(pipeline, served) || served->active >= served->workers)
 			continue;
 		if (store_claim(&job->task, &job->arena, pipeline->store, served->run))
 			give_up(pipeline);
@@ -165,11 +175,10 @@ static struct served *served_run(struct pipeline *pipeline, int64_t run)
 /* A workstation also does what its analyst adds to other runs, if they have the same model. */
 static bool should_serve(const struct pipeline *pipeline, const struct run *run)
 {
-	const char *options = run->options && *run->options ? run->options : NULL;
-
 	if (run->id == pipeline->run)
 		return true;
-	return run->pending && !pipeline->options.helps && same(options, pipeline->run_options) &&
+	return run->pending && !pipeline->options.helps &&
+	       same(run->options, pipeline->run_options) &&
 	       (!pipeline->options.repos.len || (run->ended && !pipeline->options.headless));
 }
 
@@ -188,8 +197,7 @@ static int conclude(struct pipeline *pipeline, struct served *served)
 	    store_pending(&served->pending, pipeline->store, served->run))
 		return -1;
 	if (!served->pending)
-		served->working = served->owned =
-			store_run_own(pipeline->store, served->run, false);
+		served->owned = store_run_own(pipeline->store, served->run, false);
 	served->open = served->pending;
 	eventfd_write(pipeline->signal_fd, 1);
 	return 0;
@@ -205,10 +213,9 @@ static int tend_run(struct pipeline *pipeline, struct served *served, const stru
 	served->workers = wanted ? MIN(wanted, WORKERS_MAX) : default_workers(pipeline);
 	if (!served->owned && served->open)
 		served->owned = store_run_own(pipeline->store, run->id, true);
-	served->working = served->owned || (options->helps && served->open);
 	if (served->owned && !run->pending && !served->active)
 		return conclude(pipeline, served);
-	if (!served->working)
+	if (!is_working(pipeline, served))
 		return 0;
 	while (pipeline->workers.len < (size_t)served->workers) {
 		pthread_t worker;
@@ -239,7 +246,7 @@ static int tend_runs(struct pipeline *pipeline)
 		/* A worker does not wait for the owner to conclude, as that one may be frozen. */
 		idle &= !served->pending && !served->active &&
 			(!served->open || (pipeline->options.helps && !served->owned));
-		working |= served->working;
+		working |= is_working(pipeline, served);
 	}
 	arena_free(&arena);
 	if (status)
@@ -269,30 +276,42 @@ static int tend_flight(struct pipeline *pipeline, struct flight *flight, int64_t
 	pthread_mutex_unlock(&flight->lock);
 
 	flight->quiet = spoke ? 0 : flight->quiet + elapsed;
-	int status = spoke ? store_task_act(store, task, action) : store_task_check(store, task);
-	if (!status && limit && (double)flight->quiet > limit * 1000) {
-		snprintf(action, sizeof(action), "timed out: no progress for %g seconds", limit);
-		flight_stop(flight, "timed out");
-		return store_task_fail(store, task, action,
-				       task->attempts < pipeline->max_attempts ? 0 : NO_RETRY);
-	}
-	if (status && error_kind() == ERROR_CANCELLED) {
-		flight_stop(flight, "cancelled");
+	if (spoke)
+		return store_task_act(store, task, action);
+	if (!limit || (double)flight->quiet <= limit * 1000)
 		return 0;
-	}
-	return status;
+	snprintf(action, sizeof(action), "timed out: no progress for %g seconds", limit);
+	flight_stop(flight, "timed out");
+	return store_task_fail(store, task, action,
+			       task->attempts < pipeline->max_attempts ? 0 : NO_RETRY);
+}
+
+static bool is_leased(const leases *held, const struct task *task)
+{
+	vec_each(lease, held)
+		if (lease->task == task->id && lease->fence == task->fence)
+			return true;
+	return false;
 }
 
 static int tend_flights(struct pipeline *pipeline, int64_t elapsed)
 {
-	int status = 0;
+	struct arena arena = { 0 };
+	leases held = { 0 };
 
 	if (!pipeline->flights.len)
 		return 0;
 	if (store_begin(pipeline->store))
 		return -1;
-	vec_each(flight, &pipeline->flights)
-		status = status || tend_flight(pipeline, *flight, elapsed);
+
+	int status = store_leases(&held, &arena, pipeline->store);
+	vec_each(flight, &pipeline->flights) {
+		if (!status && is_leased(&held, &(*flight)->job.task))
+			status = tend_flight(pipeline, *flight, elapsed);
+		else if (!status)
+			flight_stop(*flight, "cancelled");
+	}
+	arena_free(&arena);
 	eventfd_write(pipeline->signal_fd, 1);
 	return store_end(pipeline->store, status || store_leases_renew(pipeline->store, LEASE_MS));
 }
@@ -303,15 +322,16 @@ static int tend_strays(struct pipeline *pipeline)
 	int interruptions = store_interruptions(pipeline->store);
 	VEC(int64_t) flying = { 0 };
 
-	if (pipeline->interruptions == interruptions)
+	if (pipeline->interruptions == interruptions && !pipeline->strays)
 		return 0;
 	vec_each(flight, &pipeline->flights)
 		vec_push(&flying, (*flight)->job.task.id);
+
 	int status = store_leases_keep(pipeline->store, flying.at, flying.len);
-	/* A job that failed to store its end is still in flight for a moment, so this is repeated.
-	 */
-	if (!status && !pipeline->flights.len)
+	if (!status) {
 		pipeline->interruptions = interruptions;
+		pipeline->strays = false;
+	}
 	vec_free(&flying);
 	return status;
 }

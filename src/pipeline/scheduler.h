@@ -11,9 +11,8 @@
 struct served {
 	int64_t run;
 	struct workspace *workspace;
-	bool open;    /* it has tasks to do, or is still to be concluded */
-	bool owned;   /* we hold its lock */
-	bool working; /* and not only watching */
+	bool open;  /* it has tasks to do, or is still to be concluded */
+	bool owned; /* we hold its lock */
 	int workers, active;
 	int pending;
 };
@@ -54,6 +53,7 @@ struct pipeline {
 	VEC(pthread_t) workers;
 	pthread_t supervisor;
 	int interruptions; /* of the store, that have been made up for */
+	bool strays;	   /* a job that saw one has ended since */
 	bool supervised, stopping, idle;
 	const char *failure; /* of the store; nothing more is started */
 };
@@ -61,7 +61,7 @@ struct pipeline {
 /* pipeline.c: all but the store and the threads. */
 int pipeline_make(struct pipeline **out, const struct scan_options *options);
 
-/* run.c */
+/* plan.c and run.c */
 struct planned_repo {
 	const char *name, *argument;
 };

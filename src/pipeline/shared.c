@@ -20,7 +20,7 @@ struct shared {
 struct workspace {
 	pthread_mutex_t lock; /* guards all but the values themselves */
 	pthread_cond_t made;
-	shared_list known;
+	struct map known; /* by kind and repository; NULL once forgotten */
 };
 
 struct workspace *workspace_open(void)
@@ -36,7 +36,8 @@ static void release(struct shared *shared)
 {
 	if (--shared->users)
 		return;
-	shared->kind->free(shared->value);
+	if (shared->kind->free)
+		shared->kind->free(shared->value);
 	vec_each(part, &shared->parts)
 		release(*part);
 	vec_free(&shared->parts);
@@ -48,9 +49,10 @@ void workspace_close(struct workspace *workspace)
 {
 	if (!workspace)
 		return;
-	vec_each(shared, &workspace->known)
-		release(*shared);
-	vec_free(&workspace->known);
+	map_each(entry, &workspace->known)
+		if (entry->value)
+			release(entry->value);
+	map_free(&workspace->known);
 	pthread_cond_destroy(&workspace->made);
 	pthread_mutex_destroy(&workspace->lock);
 	free(workspace);
@@ -59,31 +61,46 @@ void workspace_close(struct workspace *workspace)
 static bool is_forgotten(const struct shared *shared)
 {
 	vec_each(part, &shared->parts)
-		if (is_forgotten(*part))
+		if ((*part)->forgotten)
 			return true;
 	return shared->forgotten;
 }
 
+/* Each pass reaches the wholes of what the last one dropped. */
 static void drop_forgotten(struct workspace *workspace)
 {
-	size_t kept = 0;
+	for (bool dropped = true; dropped;) {
+		dropped = false;
+		map_each(entry, &workspace->known) {
+			struct shared *shared = entry->value;
 
-	vec_each(shared, &workspace->known) {
-		if (is_forgotten(*shared))
-			release(*shared);
-		else
-			workspace->known.at[kept++] = *shared;
+			if (!shared || !is_forgotten(shared))
+				continue;
+			shared->forgotten = dropped = true;
+			entry->value = NULL;
+			release(shared);
+		}
 	}
-	workspace->known.len = kept;
+}
+
+static struct map_entry *entry_of(struct workspace *workspace, const struct shared_kind *kind,
+				  const char *repo)
+{
+	uintptr_t address = (uintptr_t)kind;
+	struct buf key = { 0 };
+
+	buf_add(&key, &address, sizeof(address));
+	buf_puts(&key, repo ? repo : "");
+
+	struct map_entry *entry = map_enter(&workspace->known, key.at, key.len);
+	buf_free(&key);
+	return entry;
 }
 
 static struct shared *find(struct workspace *workspace, const struct shared_kind *kind,
 			   const char *repo)
 {
-	vec_each(shared, &workspace->known)
-		if ((*shared)->kind == kind && same((*shared)->repo, repo))
-			return *shared;
-	return NULL;
+	return entry_of(workspace, kind, repo)->value;
 }
 
 /* The caller has the lock, which is let go meanwhile. */
@@ -107,7 +124,7 @@ static struct shared *make(struct job *job, const struct shared_kind *kind, cons
 	shared->repo = arena_strdup(&shared->arena, repo);
 	shared->value = arena_alloc(&shared->arena, 1, kind->size);
 	shared->users = 2;
-	vec_push(&workspace->known, shared);
+	entry_of(workspace, kind, repo)->value = shared;
 
 	pthread_mutex_unlock(&workspace->lock);
 	job->making = shared;
@@ -118,10 +135,11 @@ static struct shared *make(struct job *job, const struct shared_kind *kind, cons
 	if (status) {
 		shared->error = arena_strdup(&shared->arena, error_text());
 		shared->error_kind = error_kind();
-		shared->forgotten = !kind->keep_failure || error_kind() == ERROR_CANCELLED;
+		shared->forgotten |= !kind->keep_failure || error_kind() == ERROR_CANCELLED;
 	}
 	shared->ready = true;
-	drop_forgotten(workspace);
+	if (is_forgotten(shared))
+		drop_forgotten(workspace);
 	pthread_cond_broadcast(&workspace->made);
 	return shared;
 }
@@ -148,6 +166,24 @@ void *shared_get(struct job *job, const struct shared_kind *kind, const char *re
 done:
 	pthread_mutex_unlock(&workspace->lock);
 	return value;
+}
+
+bool shared_is_made(struct job *job, const struct shared_kind *kind, const char *repo)
+{
+	pthread_mutex_lock(&job->workspace->lock);
+
+	const struct shared *shared = find(job->workspace, kind, repo);
+	bool made = shared && shared->ready;
+	pthread_mutex_unlock(&job->workspace->lock);
+	return made;
+}
+
+void shared_prepare(struct job *job, const struct shared_kind *kind, const char *repo)
+{
+	pthread_mutex_lock(&job->workspace->lock);
+	if (!find(job->workspace, kind, repo))
+		release(make(job, kind, repo));
+	pthread_mutex_unlock(&job->workspace->lock);
 }
 
 void shared_forget(struct job *job, const struct shared_kind *kind, const char *repo,

@@ -16,7 +16,7 @@ struct shared_kind {
 	size_t size;
 	/* Fills a zeroed value. The arena lives as long as the value does. */
 	int (*make)(void *value, struct arena *arena, struct job *job, const char *repo);
-	void (*free)(void *value); /* also of one that `make` left half done */
+	void (*free)(void *value); /* also of one that `make` left half done; may be NULL */
 	bool keep_failure;	   /* do not try again until it is forgotten */
 };
 
@@ -26,6 +26,9 @@ void workspace_close(struct workspace *workspace);
 
 /* NULL on failure. */
 void *shared_get(struct job *job, const struct shared_kind *kind, const char *repo);
+bool shared_is_made(struct job *job, const struct shared_kind *kind, const char *repo);
+/* Makes a value for whoever will need it, unless another job has begun to. */
+void shared_prepare(struct job *job, const struct shared_kind *kind, const char *repo);
 /* Forgets a value if it failed or `outdated` says so. Those who hold it keep it. */
 void shared_forget(struct job *job, const struct shared_kind *kind, const char *repo,
 		   bool (*outdated)(const void *value, const void *data), const void *data);

@@ -58,6 +58,7 @@ struct job {
 	/* Private to the scheduler and the workspace. */
 	struct pipeline *pipeline;
 	struct workspace *workspace;
+	int64_t setup; /* store_setup, when it was claimed */
 	shared_list held;
 	struct shared *making;
 	size_t claims_saved;

@@ -127,14 +127,10 @@ static int make_twin(void *value, struct arena *arena UNUSED, struct job *job,
 	return 0;
 }
 
-static void free_twin(void *value UNUSED)
-{
-}
-
 int job_twin(int64_t *out, struct job *job)
 {
 	static const struct shared_kind kind = { "comparison with the last run", sizeof(int64_t),
-						 make_twin, free_twin, false };
+						 make_twin, NULL, false };
 	const int64_t *twin;
 	areas known;
 

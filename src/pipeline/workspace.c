@@ -19,7 +19,7 @@ static int pin_snapshot(struct job *job, const char *name)
 	    pinned_take(&pinned, &job->arena, &(struct planned_repo){ name, repo.argument },
 			vault_of(job), &job->progress))
 		return -1;
-	return WITH_STORE(job, store_snapshot_send(store, pinned.saved) ||
+	return WITH_STORE(job, store_snapshot_send(store, &pinned.repo, pinned.saved) ||
 				       pinned_put(store, job->task.run, &pinned));
 }
 
@@ -52,38 +52,76 @@ int job_snapshot(const struct snapshot **out, struct job *job, const char *repo)
 }
 
 /* The snapshots of the run. One that cannot be taken fails its own Recon, and no other task. */
-typedef VEC(const struct snapshot *) snapshots;
+struct roster {
+	VEC(const struct snapshot *) snapshots;
+	size_t listed; /* with those */
+};
 
-static int all_snapshots(snapshots *out, struct job *job)
+static int make_roster(void *value, struct arena *arena, struct job *job, const char *key UNUSED)
 {
+	struct roster *roster = value;
 	repositories repos;
 
-	*out = (snapshots){ 0 };
 	if (WITH_STORE(job, store_repos(&repos, &job->arena, store, job->task.run)))
 		return -1;
+	roster->listed = repos.len;
 	vec_each(repo, &repos) {
 		const struct snapshot *snapshot;
 
 		if (!job_snapshot(&snapshot, job, repo->name))
-			vec_add(&job->arena, out, snapshot);
+			vec_add(arena, &roster->snapshots, snapshot);
 		else if (error_kind() == ERROR_CANCELLED)
 			return -1;
 	}
 	return 0;
 }
 
-int job_options(struct index_options *out, struct arena *arena, struct job *job, const char *repo)
+/* Every job that needs the roster helps, so that many repositories are fetched at once. */
+static int take_snapshots(struct job *job)
+{
+	repositories repos;
+
+	if (WITH_STORE(job, store_repos(&repos, &job->arena, store, job->task.run)))
+		return -1;
+	vec_each(repo, &repos) {
+		if (progress_check(&job->progress))
+			return -1;
+		shared_prepare(job, &snapshot_kind, repo->name);
+	}
+	return 0;
+}
+
+/* When a repository joins there is a new roster, and what was made from the old one stays. */
+static const struct roster *job_roster(struct job *job)
+{
+	static const struct shared_kind kind = { "snapshots", sizeof(struct roster), make_roster,
+						 NULL, false };
+	const char *key = arena_printf(&job->arena, "the fleet, edition %jd", job->setup);
+
+	if (!shared_is_made(job, &kind, key) && take_snapshots(job))
+		return NULL;
+	return shared_get(job, &kind, key);
+}
+
+static int own_options(struct index_options *out, struct arena *arena, struct job *job,
+		       const char *repo)
 {
 	struct overrides answers;
-	snapshots fleet;
 
-	if (WITH_STORE(job, store_overrides(&answers, arena, store, repo)) ||
-	    all_snapshots(&fleet, job))
+	if (WITH_STORE(job, store_overrides(&answers, arena, store, repo)))
 		return -1;
 	*out = config_index_options(arena, job->options->settings, repo, &answers);
-	vec_each(snapshot, &fleet)
-		if (!same((*snapshot)->name, repo))
-			vec_add(arena, &out->neighbours, *snapshot);
+	return 0;
+}
+
+int job_options(struct index_options *out, struct arena *arena, struct job *job, const char *repo)
+{
+	const struct roster *roster = job_roster(job);
+
+	if (!roster || own_options(out, arena, job, repo))
+		return -1;
+	out->neighbours.at = roster->snapshots.at;
+	out->neighbours.len = roster->snapshots.len;
 	return 0;
 }
 
@@ -173,26 +211,44 @@ static int make_alone(void *value, struct arena *arena UNUSED, struct job *job, 
 
 struct loaded_fleet {
 	struct fleet *fleet;
-	dependencies dependencies;
-	size_t size;
-	int listed; /* repositories in the run, with those that could not be read */
+	const struct roster *roster;
+	struct map uses; /* by consumer: its dependencies */
 };
 
-static int store_edges(struct store *store, struct job *job, const snapshots *members,
-		       const dependencies *all)
+static const dependencies *uses_of(const struct loaded_fleet *loaded, const char *consumer)
+{
+	static const dependencies none;
+	const dependencies *edges = map_get(&loaded->uses, consumer);
+
+	return edges ? edges : &none;
+}
+
+static int find_uses(struct loaded_fleet *loaded, struct arena *arena, struct job *job)
+{
+	dependencies all;
+
+	if (fleet_dependencies(&all, arena, loaded->fleet, &job->progress))
+		return -1;
+	vec_each(edge, &all) {
+		struct map_entry *own =
+			map_enter(&loaded->uses, edge->consumer, strlen(edge->consumer));
+
+		if (!own->value)
+			own->value = arena_new(arena, dependencies);
+		vec_add(arena, (dependencies *)own->value, *edge);
+	}
+	return 0;
+}
+
+static int store_edges(struct store *store, const struct loaded_fleet *loaded)
 {
 	int status = store_begin(store);
 
 	if (status)
 		return -1;
-	vec_each(member, members) {
-		dependencies own = { 0 };
-
-		vec_each(edge, all)
-			if (same(edge->consumer, (*member)->name))
-				vec_add(&job->arena, &own, *edge);
-		status = status || store_dependencies_put(store, (*member)->name, &own);
-	}
+	vec_each(member, &loaded->roster->snapshots)
+		status = status || store_dependencies_put(store, (*member)->name,
+							  uses_of(loaded, (*member)->name));
 	return store_end(store, status);
 }
 
@@ -200,12 +256,10 @@ static int make_fleet(void *value, struct arena *arena, struct job *job, const c
 {
 	struct loaded_fleet *loaded = value;
 	VEC(struct member) members = { 0 };
-	snapshots all;
 
-	if (WITH_STORE(job, store_repo_count(&loaded->listed, store, job->task.run)) ||
-	    all_snapshots(&all, job))
+	if (!(loaded->roster = job_roster(job)))
 		return -1;
-	vec_each(snapshot, &all) {
+	vec_each(snapshot, &loaded->roster->snapshots) {
 		struct member member = config_member(arena, job->options->settings, *snapshot);
 		const struct loaded *parsed = shared_get(job, &index_kind, member.name);
 
@@ -216,20 +270,20 @@ static int make_fleet(void *value, struct arena *arena, struct job *job, const c
 		member.branch_files = files_with_branches(arena, parsed->index);
 		vec_add(arena, &members, member);
 	}
-	loaded->size = members.len;
 	loaded->fleet = fleet_open(&(struct fleet_options){ .members = members.at,
 							    .member_count = members.len,
 							    .rules = job->rules,
 							    .parser = job->pipeline->parser,
 							    .vault = vault_of(job) });
-	if (fleet_dependencies(&loaded->dependencies, arena, loaded->fleet, &job->progress))
-		return -1;
-	return WITH_STORE(job, store_edges(store, job, &all, &loaded->dependencies));
+	return find_uses(loaded, arena, job) ? -1 : WITH_STORE(job, store_edges(store, loaded));
 }
 
 static void free_fleet(void *value)
 {
-	fleet_close(((struct loaded_fleet *)value)->fleet);
+	struct loaded_fleet *loaded = value;
+
+	fleet_close(loaded->fleet);
+	map_free(&loaded->uses);
 }
 
 static const struct shared_kind fleet_kind = { "fleet's index", sizeof(struct loaded_fleet),
@@ -243,6 +297,28 @@ int job_fleet(struct fleet **out, struct job *job)
 	return loaded ? 0 : -1;
 }
 
+static int make_consumers(void *value, struct arena *arena, struct job *job, const char *repo)
+{
+	struct fleet *fleet;
+
+	return job_fleet(&fleet, job) ? -1
+				      : fleet_consumers(value, arena, fleet, repo, &job->progress);
+}
+
+int job_consumers(strings *out, struct job *job, const char *repo)
+{
+	static const struct shared_kind kind = { "consumers", sizeof(strings), make_consumers, NULL,
+						 false };
+	const strings *names = shared_get(job, &kind, repo);
+
+	*out = (strings){ 0 };
+	if (!names)
+		return -1;
+	vec_each(name, names)
+		vec_add(&job->arena, out, *name);
+	return 0;
+}
+
 /* The members that a repository uses, directly or not. A vendored copy is already its own code. */
 static int libraries_of(indexes *out, struct job *job, const char *repo)
 {
@@ -254,11 +330,12 @@ static int libraries_of(indexes *out, struct job *job, const char *repo)
 		return -1;
 	vec_add(&job->arena, &names, repo);
 	for (size_t i = 0; i < names.len; i++) {
-		vec_each(edge, &fleet->dependencies) {
+		const dependencies *uses = uses_of(fleet, names.at[i]);
+
+		vec_each(edge, uses) {
 			const struct codebase *library;
 
-			if (!same(edge->consumer, names.at[i]) || same(edge->kind, "vendored") ||
-			    strings_have(&names, edge->library))
+			if (same(edge->kind, "vendored") || strings_have(&names, edge->library))
 				continue;
 			if (job_codebase(&library, job, edge->library, DEPTH_ALONE)) {
 				if (error_kind() != ERROR_INPUT)
@@ -356,14 +433,24 @@ static bool options_differ(const void *value, const void *data)
 {
 	const struct index_options *old = &((const struct loaded *)value)->options, *now = data;
 
-	return settings_differ(value, data) || old->neighbours.len != now->neighbours.len;
+	return settings_differ(value, data) || old->neighbours.len < now->neighbours.len;
 }
 
-static bool fleet_differs(const void *value, const void *data)
+static bool fleet_has_grown(const void *value, const void *data)
 {
-	const struct index_options *now = data;
+	const struct roster *old = ((const struct loaded_fleet *)value)->roster, *now = data;
 
-	return ((const struct loaded_fleet *)value)->size != now->neighbours.len + 1;
+	return old->listed < now->listed;
+}
+
+static int catch_up_with_fleet(struct job *job)
+{
+	const struct roster *roster = job_roster(job);
+
+	if (!roster)
+		return -1;
+	shared_forget(job, &fleet_kind, NULL, fleet_has_grown, roster);
+	return progress_check(&job->progress);
 }
 
 int job_refresh(struct job *job, const char *repo)
@@ -371,45 +458,50 @@ int job_refresh(struct job *job, const char *repo)
 	const struct snapshot *snapshot;
 	struct index_options now;
 
-	shared_forget(job, &snapshot_kind, repo, NULL, NULL);
+	/* Another job may just have failed to take it, and then that was this one's first try. */
+	if (job->task.fence != 1)
+		shared_forget(job, &snapshot_kind, repo, NULL, NULL);
 	if (job_snapshot(&snapshot, job, repo) || job_options(&now, &job->arena, job, repo))
 		return -1;
 	shared_forget(job, &index_kind, repo, options_differ, &now);
-	shared_forget(job, &fleet_kind, NULL, fleet_differs, &now);
+	return catch_up_with_fleet(job);
+}
+
+/* The value is the store's setup when the repository's index was last checked against it. */
+static int make_checked(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
+{
+	struct index_options now;
+
+	if (own_options(&now, &job->arena, job, repo))
+		return -1;
+	shared_forget(job, &index_kind, repo, settings_differ, &now);
+	*(int64_t *)value = job->setup;
 	return progress_check(&job->progress);
 }
 
-static bool fleet_has_grown(const void *value, const void *data)
+static bool is_earlier(const void *value, const void *data)
 {
-	return ((const struct loaded_fleet *)value)->listed < *(const int *)data;
+	return *(const int64_t *)value < *(const int64_t *)data;
 }
 
 static int catch_up_with(struct job *job, const char *repo)
 {
-	struct overrides answers;
+	static const struct shared_kind kind = { "settings", sizeof(int64_t), make_checked, NULL,
+						 false };
 
-	if (WITH_STORE(job, store_overrides(&answers, &job->arena, store, repo)))
-		return -1;
-	struct index_options now =
-		config_index_options(&job->arena, job->options->settings, repo, &answers);
-	shared_forget(job, &code_kinds[DEPTH_ALONE], repo, settings_differ, &now);
-	return 0;
+	shared_forget(job, &kind, repo, is_earlier, &job->setup);
+	return shared_get(job, &kind, repo) ? 0 : -1;
 }
 
 int job_catch_up(struct job *job)
 {
 	const struct task *task = &job->task;
-	int listed;
 
 	if (task->stage == STAGE_REPORT)
 		return 0;
 	if (catch_up_with(job, task->repo) ||
 	    (task->consumer && catch_up_with(job, task->consumer)))
 		return -1;
-	if (task->stage != STAGE_TRACE)
-		return 0;
-	if (WITH_STORE(job, store_repo_count(&listed, store, task->run)))
-		return -1;
-	shared_forget(job, &fleet_kind, NULL, fleet_has_grown, &listed);
-	return 0;
+	return task->stage == STAGE_TRACE || task->stage == STAGE_DEDUPE ? catch_up_with_fleet(job)
+									 : 0;
 }

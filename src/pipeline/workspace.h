@@ -32,6 +32,7 @@ int job_options(struct index_options *out, struct arena *arena, struct job *job,
 int job_index(const struct index **out, struct job *job, const char *repo); /* not linked */
 int job_codebase(const struct codebase **out, struct job *job, const char *repo, int depth);
 int job_fleet(struct fleet **out, struct job *job);
+int job_consumers(strings *out, struct job *job, const char *repo); /* as fleet_consumers */
 /* Those that DEPTH_BRANCHES sees more of. Tests and examples are not worth another parse. */
 strings files_with_branches(struct arena *arena, const struct index *index);
 

@@ -6,6 +6,7 @@
 
 #include "internal.h"
 #include "spoor/text.h"
+#include "spoor/prune.h"
 
 int proof_check(void)
 {
@@ -247,7 +248,11 @@ const char *trial_wish_from(struct trial *trial, const char *repo, const char *o
 
 const char *cache_path(struct arena *arena, const char *folder, const char *name)
 {
-	return arena_printf(arena, "%s/proofs/%s/%s", home_folder(arena, HOME_CACHE), folder, name);
+	const char *path = arena_printf(arena, "%s/proofs/%s/%s", home_folder(arena, HOME_CACHE),
+					folder, name);
+
+	cache_touch(path);
+	return path;
 }
 
 const char *proof_hex(struct arena *arena, const void *bytes, size_t len)

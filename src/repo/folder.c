@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "snapshot.h"
+#include "spoor/prune.h"
 
 enum { LOCK_POLL_US = 20000, PATIENCE_MS = 10000 };
 
@@ -132,6 +133,7 @@ int snapshot_folder(const char **out, const struct snapshot *snapshot)
 	const char *folder = *out = snapshot->source->folder;
 	struct waiter waiter = { { check_patience }, clock_steady() + PATIENCE_MS };
 
+	cache_touch(folder);
 	if (snapshot->source->filled && !access(folder, F_OK))
 		return 0;
 

@@ -14,8 +14,9 @@
 #include <git2.h>
 
 #include "snapshot.h"
+#include "spoor/prune.h"
 
-enum { MESSAGE_LIMIT = 1 << 20 };
+enum { MESSAGE_LIMIT = 16 << 20, PATIENCE_SECONDS = 120 };
 
 static struct {
 	pthread_mutex_t lock;
@@ -69,6 +70,11 @@ struct fetch {
 	struct progress *progress;
 	int logins_tried;
 	bool cancelled;
+	/* While git runs: */
+	struct process_result result;
+	size_t said;
+	int64_t heard; /* when it last said more */
+	bool silent;
 };
 
 static const char *percent_decoded(struct arena *arena, const char *text, size_t len)
@@ -180,15 +186,66 @@ static int fetch_by_library(struct fetch *fetch, const char *folder)
 	return status;
 }
 
+/* Git's own variable, which here holds for every transport. */
+static long patience_seconds(void)
+{
+	const char *given = getenv("GIT_HTTP_LOW_SPEED_TIME");
+	long seconds = given ? strtol(given, NULL, 10) : 0;
+
+	return seconds > 0 && seconds < INT32_MAX ? seconds : PATIENCE_SECONDS;
+}
+
+/* The whole fleet's Recon waits for this snapshot, so a silent server is given up on. */
+static bool watch_git(pid_t git UNUSED, void *data)
+{
+	struct fetch *fetch = data;
+
+	if (fetch->result.errors.len != fetch->said) {
+		fetch->said = fetch->result.errors.len;
+		fetch->heard = clock_steady();
+		progress_say(fetch->progress, "fetching %s", fetch->url);
+	}
+	return fetch->silent = clock_steady() - fetch->heard > patience_seconds() * 1000;
+}
+
+/* What git said, without its account of its progress. */
+static const char *complaint_of(struct fetch *fetch)
+{
+	strings lines = strings_split(&fetch->arena, buf_text(&fetch->result.errors), "\r\n");
+	strings kept = { 0 };
+
+	vec_each(line, &lines)
+		if (!starts_with(*line, "Cloning into") && !strstr(*line, " objects: ") &&
+		    !strstr(*line, " deltas: ") && !starts_with(*line, "remote: Total"))
+			vec_add(&fetch->arena, &kept, *line);
+	return git_complaint(&fetch->arena, strings_join(&fetch->arena, &kept, "\n"));
+}
+
+static int run_git(struct fetch *fetch, const strings *argv, const strings *environment)
+{
+	fetch->said = 0;
+	fetch->heard = clock_steady();
+
+	int status = process_run(&fetch->result, &(struct command){ .argv = argv->at,
+								    .environment = environment->at,
+								    .folder = "/",
+								    .output_limit = MESSAGE_LIMIT,
+								    .progress = fetch->progress,
+								    .watch = watch_git,
+								    .watch_data = fetch });
+	if (!status && fetch->silent)
+		status = fail_input("the server was silent for %ld s", patience_seconds());
+	else if (!status && fetch->result.status)
+		status = fail_input("%s", complaint_of(fetch));
+	process_result_free(&fetch->result);
+	return status;
+}
+
 static int fetch_by_program(struct fetch *fetch, const char *folder, bool first)
 {
 	struct arena *arena = &fetch->arena;
 	strings environment = git_environment(arena);
-	strings argv = strings_split(arena,
-				     "git -c gc.auto=0 -c maintenance.auto=false "
-				     "-c http.lowSpeedLimit=1 -c http.lowSpeedTime=300",
-				     " ");
-	struct process_result result;
+	strings argv = strings_split(arena, "git -c gc.auto=0 -c maintenance.auto=false", " ");
 
 	vec_add(arena, &environment, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file");
 	if (fetch->user) {
@@ -207,13 +264,13 @@ static int fetch_by_program(struct fetch *fetch, const char *folder, bool first)
 	}
 	vec_add(arena, &environment, NULL);
 
-	const char *const *rest = first ? (const char *[]){ "clone",	   "--quiet", "--bare",
-							    "--template=", "--",      fetch->url,
+	const char *const *rest = first ? (const char *[]){ "clone",	   "--progress", "--bare",
+							    "--template=", "--",	 fetch->url,
 							    folder,	   NULL }
 					: (const char *[]){ "--git-dir",
 							    folder,
 							    "fetch",
-							    "--quiet",
+							    "--progress",
 							    "--prune",
 							    "--update-shallow",
 							    "--",
@@ -224,16 +281,7 @@ static int fetch_by_program(struct fetch *fetch, const char *folder, bool first)
 	do
 		vec_add(arena, &argv, *rest);
 	while (*rest++);
-
-	int status = process_run(&result, &(struct command){ .argv = argv.at,
-							     .environment = environment.at,
-							     .folder = "/",
-							     .output_limit = MESSAGE_LIMIT,
-							     .progress = fetch->progress });
-	if (!status && result.status)
-		status = fail_input("%s", git_complaint(arena, buf_text(&result.errors)));
-	process_result_free(&result);
-	return status;
+	return run_git(fetch, &argv, &environment);
 }
 
 static int fetch_into(struct fetch *fetch, const char *folder, bool first)
@@ -266,7 +314,7 @@ static int refresh(struct fetch *fetch, const char *folder)
 	if (!access(folder, F_OK)) {
 		if (!fetch_into(fetch, folder, false))
 			return 0;
-		if (error_kind() == ERROR_CANCELLED)
+		if (error_kind() == ERROR_CANCELLED || fetch->silent)
 			return -1;
 	}
 	folder_remove(drafts);
@@ -282,6 +330,7 @@ int remote_update(const struct repo_spec *spec, struct progress *progress)
 	int lock = cache_lock(folder, progress), status = lock < 0 ? -1 : 0;
 
 	recall_login(&fetch);
+	cache_touch(folder);
 	if (!status && !holds_commit(folder, spec->revision) &&
 	    (progress_say(progress, "fetching %s", fetch.url) || refresh(&fetch, folder)))
 		status = fail_within("cannot fetch it");

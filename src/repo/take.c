@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "snapshot.h"
+#include "spoor/prune.h"
 
 /* A stray NUL must not hide a source file, so those count as binary only if they are noise. */
 bool bytes_are_binary(const char *path, const char *bytes, size_t len)
@@ -55,8 +56,12 @@ static bool read_held(struct buf *out, const struct taking *taking, const char *
 {
 	const char *vault = taking->snapshot->source->vault;
 	struct arena arena = { 0 };
-	bool held = vault && !file_read(out, vault_path(&arena, vault, hash), FILE_LIMIT);
+	const char *path = vault ? vault_path(&arena, vault, hash) : NULL;
 
+	if (path)
+		cache_touch(path);
+
+	bool held = path && !file_read(out, path, FILE_LIMIT);
 	arena_free(&arena);
 	return held;
 }

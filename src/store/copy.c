@@ -126,7 +126,7 @@ static int copy_snapshot(struct store *to, struct store *from, const char *saved
 		if (!status && !file->skipped)
 			status = copy_content(to->vault, from->vault, file);
 	snapshot_free(snapshot);
-	return status ? -1 : store_snapshot_send(to, saved);
+	return status ? -1 : vault_send(to, saved);
 }
 
 static int copy_vault(struct store *to, struct store *from, struct progress *progress)

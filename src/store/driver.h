@@ -80,6 +80,7 @@ struct driver_ops {
 	int (*share)(struct driver *driver); /* once migrated: lets readers and a writer overlap */
 	int (*set_cache)(struct driver *driver, size_t bytes);
 	int (*loaded)(struct driver *driver); /* after rows were put in with keys of their own */
+	int (*shrink)(struct driver *driver); /* gives free space back to the file system */
 	int (*listen)(struct driver *driver); /* a descriptor to poll, or -1 */
 	bool (*heard)(struct driver *driver); /* whether another process has announced work */
 };

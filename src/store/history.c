@@ -104,6 +104,8 @@ static int record(struct store *store, struct event *event, const char *before_w
 	if (!event->action)
 		event->action = store->action;
 	store->touched |= event->finding ? TOPIC_FINDINGS : TOPIC_OTHER;
+	if (event->kind == EVENT_OVERRIDE)
+		store->touched |= TOPIC_SETUP;
 	return db_run(store,
 		      "INSERT INTO events (made, kind, finding, consumer, item, old_value, old_why,"
 		      " new_value, who, why, action, phase)"

@@ -1,5 +1,5 @@
 /*
- * Claiming tasks, and all that the holder of a lease can do. A lease is good while the task is
+ * Leases, and all that the holder of one can do. A lease is good while the task is
  * running under the fence that the claim gave. Its time is kept with its owner, a handle, so one
  * write renews all that a process holds. Lease times follow the database's clock, never
  * store_now, so hosts need not agree on the time.
@@ -94,14 +94,24 @@ bool leases_signer_is_dead(struct store *store, const char *signature)
 		       &us);
 }
 
-static int64_t lease_clock(const struct store *store)
+int64_t lease_clock(const struct store *store)
 {
 	return clock_now() + store->driver->skew;
 }
 
-static int renew(struct store *store, int64_t duration)
+const char *leases_name(struct store *store)
 {
 	static atomic_uint handles;
+
+	if (!store->owner)
+		store->owner = arena_printf(&store->arena, "%s:%d:%jd:%u",
+					    this_process(&store->scratch).host, getpid(),
+					    clock_now(), handles++);
+	return store->owner;
+}
+
+static int renew(struct store *store, int64_t duration)
+{
 	int64_t expires = lease_clock(store) + duration;
 
 	if (db_run(store, "UPDATE owners SET expires = %jd WHERE id = %s", expires, store->owner))
@@ -110,87 +120,14 @@ static int renew(struct store *store, int64_t duration)
 		return 0;
 
 	struct owner us = this_process(&store->scratch);
-	if (!store->owner)
-		store->owner = arena_printf(&store->arena, "%s:%d:%jd:%u", us.host, us.pid,
-					    clock_now(), handles++);
 	store->touched |= TOPIC_TASKS;
 	return db_run(store, "INSERT INTO owners VALUES (%s, %s, %s, %s, %d, %jd, %jd)",
-		      store->owner, us.host, us.boot, us.space, us.pid, us.started, expires);
+		      leases_name(store), us.host, us.boot, us.space, us.pid, us.started, expires);
 }
 
 int store_leases_renew(struct store *store, int64_t duration)
 {
 	return WRITING(store, 0, renew(store, duration));
-}
-
-/* Writes only when the leases would otherwise be short, which is seldom. */
-static int renew_for_claim(struct store *store)
-{
-	int64_t expires;
-
-	if (db_int(&expires, store, "SELECT expires FROM owners WHERE id = %s", store->owner))
-		return -1;
-	return expires < lease_clock(store) + LEASE_MS / 2 ? renew(store, LEASE_MS) : 0;
-}
-
-/* A task that someone has locked from outside spoor is passed over. */
-static int next_ready(int64_t *id, struct store *store, int64_t run)
-{
-	struct sql sql = { 0 };
-
-	sql_raw(&sql,
-		"SELECT id FROM tasks WHERE id IN (SELECT (SELECT id FROM tasks WHERE lane = " SQL(
-			LANE_READY) " AND run = runs.id ORDER BY place, id LIMIT 1");
-	sql_raw(&sql, store->driver->ops->skip_locked);
-	sql_add(&sql,
-		") FROM runs WHERE paused = 0 AND id BETWEEN %jd AND %jd) ORDER BY place, id LIMIT 1",
-		run, run ? run : INT64_MAX);
-	return sql_rows(INTO_ONE(id, NULL, row_as_int), store, &sql);
-}
-
-static int lease(struct store *store, struct entry *entry)
-{
-	struct task *task = &entry->task;
-
-	if (renew_for_claim(store))
-		return -1;
-	entry->owner = store->owner;
-	task->attempts++;
-	task->fence++;
-	task->started = task->acted = store_now(store);
-	task->action = NULL;
-	return queue_move(store, entry, TASK_RUNNING);
-}
-
-static int claim(struct task *out, struct arena *arena, struct store *store, int64_t run)
-{
-	struct entry entry;
-	int64_t id;
-
-	if (db_run(store,
-		   "UPDATE tasks SET not_before = 0, lane = " SQL(
-			   LANE_READY) " WHERE not_before > 0 AND not_before <= %jd",
-		   store_now(store)))
-		return -1;
-	for (;;) {
-		if (next_ready(&id, store, run))
-			return -1;
-		if (!id)
-			return 0;
-		if (queue_load(&entry, store, id) ||
-		    queue_is_blocked(&entry.parked, store, &entry.task))
-			return -1;
-		if (!entry.parked)
-			return lease(store, &entry) || store_task(out, arena, store, id);
-		if (queue_move(store, &entry, TASK_QUEUED))
-			return -1;
-	}
-}
-
-int store_claim(struct task *out, struct arena *arena, struct store *store, int64_t run)
-{
-	*out = (struct task){ 0 };
-	return WRITING(store, 0, claim(out, arena, store, run));
 }
 
 static int give_back(struct store *store, struct entry *entry)
@@ -356,29 +293,44 @@ int leases_count_owners(int *out, struct store *store)
 	return 0;
 }
 
-int store_task_check(struct store *store, const struct task *task)
+static int check_lease(const struct task *task, enum task_state state, int64_t fence)
 {
-	int64_t held;
-
-	if (db_int(&held, store,
-		   "SELECT CASE WHEN state = 'running' AND fence = %jd THEN 1"
-		   " WHEN state = 'cancelled' THEN -1 ELSE 0 END FROM tasks WHERE id = %jd",
-		   task->fence, task->id))
-		return -1;
-	if (held > 0)
+	if (state == TASK_RUNNING && fence == task->fence)
 		return 0;
 	return fail_cancelled("task %jd %s", task->id,
-			      held ? "was cancelled" : "has lost its lease");
+			      state == TASK_CANCELLED ? "was cancelled" : "has lost its lease");
 }
 
-#define HOLDING(store, task, call) (store_begin_task(store, task) ? -1 : store_end(store, call))
+static void read_lease(void *item, struct row *row)
+{
+	struct task *task = item;
 
-static int finish(struct store *store, int64_t id)
+	task->state = row_word(row, task_state);
+	task->fence = row_int(row);
+}
+
+int store_task_check(struct store *store, const struct task *task)
+{
+	struct task now;
+
+	if (db_rows(INTO_ONE(&now, NULL, read_lease), store,
+		    "SELECT state, fence FROM tasks WHERE id = %jd", task->id))
+		return -1;
+	return check_lease(task, now.state, now.fence);
+}
+
+static int load_held(struct entry *out, struct store *store, const struct task *task)
+{
+	return queue_load(out, store, task->id) ||
+	       check_lease(task, out->task.state, out->task.fence);
+}
+
+static int finish(struct store *store, const struct task *task)
 {
 	struct entry entry;
 
-	if (queue_load(&entry, store, id) || wishes_settle(store, &entry) ||
-	    db_run(store, "DELETE FROM sightings WHERE task = %jd AND round <> %jd", id,
+	if (load_held(&entry, store, task) || wishes_settle(store, &entry) ||
+	    db_run(store, "DELETE FROM sightings WHERE task = %jd AND round <> %jd", task->id,
 		   entry.task.queued))
 		return -1;
 	entry.task.error = NULL;
@@ -387,7 +339,7 @@ static int finish(struct store *store, int64_t id)
 
 int store_task_finish(struct store *store, const struct task *task)
 {
-	return HOLDING(store, task, finish(store, task->id));
+	return WRITING(store, 0, finish(store, task));
 }
 
 int store_task_fail(struct store *store, const struct task *task, const char *error,
@@ -395,9 +347,9 @@ int store_task_fail(struct store *store, const struct task *task, const char *er
 {
 	struct entry entry;
 
-	return HOLDING(
-		store, task,
-		queue_load(&entry, store, task->id) ||
+	return WRITING(
+		store, 0,
+		load_held(&entry, store, task) ||
 			fail_entry(store, &entry, arena_strdup(&store->scratch, error), retry_in));
 }
 
@@ -405,23 +357,40 @@ int store_task_release(struct store *store, const struct task *task)
 {
 	struct entry entry;
 
-	return HOLDING(store, task,
-		       queue_load(&entry, store, task->id) || give_back(store, &entry));
+	return WRITING(store, 0, load_held(&entry, store, task) || give_back(store, &entry));
+}
+
+static void read_held(void *item, struct row *row)
+{
+	struct lease *lease = item;
+
+	lease->task = row_int(row);
+	lease->fence = row_int(row);
+}
+
+int store_leases(leases *out, struct arena *arena, struct store *store)
+{
+	return db_rows(
+		INTO(out, arena, read_held), store,
+		"SELECT id, fence FROM tasks WHERE lane = " SQL(LANE_RUNNING) " AND owner = %s",
+		store->owner);
 }
 
 int store_task_act(struct store *store, const struct task *task, const char *action)
 {
 	return WRITING(store, TOPIC_TASKS,
-		       store_task_check(store, task) ||
-			       db_run(store,
-				      "UPDATE tasks SET action = %s, acted = %jd WHERE id = %jd",
-				      action, store_now(store), task->id));
+		       db_run(store,
+			      "UPDATE tasks SET action = %s, acted = %jd"
+			      " WHERE id = %jd AND fence = %jd AND state = 'running'",
+			      action, store_now(store), task->id, task->fence));
 }
 
 int store_task_set_gap(struct store *store, const struct task *task, const char *gap)
 {
-	return HOLDING(store, task,
-		       db_run(store, "UPDATE tasks SET gap = %s WHERE id = %jd", gap, task->id));
+	return WRITING(
+		store, 0,
+		store_task_check(store, task) ||
+			db_run(store, "UPDATE tasks SET gap = %s WHERE id = %jd", gap, task->id));
 }
 
 int store_task_set_engine(struct store *store, const struct task *task, const char *engine,

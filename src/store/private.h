@@ -13,7 +13,8 @@ enum topic {
 	TOPIC_CELLS = 1 << 3,
 	TOPIC_FINDINGS = 1 << 4,
 	TOPIC_WISHES = 1 << 5,
-	TOPIC_WORK = 1 << 6, /* has no revision: a task may have become ready */
+	TOPIC_SETUP = 1 << 6, /* see store_setup */
+	TOPIC_WORK = 1 << 7,  /* has no revision: a task may have become ready */
 };
 
 struct store {
@@ -22,6 +23,9 @@ struct store {
 	bool on_server;
 	const char *owner; /* names this handle in its leases; NULL until it first asks for one */
 	int64_t clock;
+	int64_t setup;	  /* as of the last claim */
+	int tier;	  /* likewise */
+	struct map turns; /* by tier: the repository that was last served, on the heap */
 	struct arena arena;
 	/* The open transaction: */
 	int depth;
@@ -62,10 +66,14 @@ int store_begin_durable(struct store *store);
 
 extern const int schema_format;
 int schema_upgrade(struct store *store);
+/* Runs those of the scripts that the store has not had, all or none. scripts[0] makes format 1. */
+int schema_migrate(struct store *store, const char *const *scripts, int newest);
 
 /* vault.c */
 
-int vault_fetch(struct store *store, const char *saved); /* does nothing for a file */
+/* These do nothing for a file. */
+int vault_send(struct store *store, const char *saved);
+int vault_fetch(struct store *store, const char *saved);
 
 /* runs.c */
 
@@ -75,8 +83,9 @@ int run_resolve(int64_t *run, struct store *store, const char *repo);
 /* queue.c */
 
 /*
- * A task's lane, and its place within the lane, give both the order of claiming and the order on
- * the screen. A partial index is used only if the statement spells out the number: SQL(LANE_READY).
+ * A task's lane, and its place within the lane, give the order on the screen. Claims go by tier,
+ * within a tier to each repository in turn, and there by place.
+ * A partial index is used only if the statement spells out the number: SQL(LANE_READY).
  */
 #define LANE_RUNNING 0
 #define LANE_FAILED 1
@@ -100,7 +109,10 @@ struct entry {
 	"depth, priority, state, attempts, fence, queued, started, ended, acted, action, error, " \
 	"gap, engine, prompt_hash, tokens_in, tokens_out, cost, reused"
 
-row_reader row_as_task;
+#define ENTRY_COLUMNS TASK_COLUMNS ", identity, owner, not_before, again, lane"
+
+row_reader row_as_task, row_as_entry;
+int queue_tier(const struct task *task);
 int queue_load(struct entry *out, struct store *store, int64_t id);
 /* The one way in which a task changes state, as counts, cells and traces must follow. */
 int queue_move(struct store *store, struct entry *entry, enum task_state state);
@@ -110,6 +122,8 @@ int queue_retire(struct store *store, const char *repo, int64_t new_run);
 
 /* leases.c */
 
+int64_t lease_clock(const struct store *store);
+const char *leases_name(struct store *store); /* of this handle, as an owner */
 int leases_count_owners(int *out, struct store *store);
 void leases_close(struct store *store);
 /* Names this handle in a way by which another on this host can tell that its process has ended. */

@@ -9,7 +9,9 @@
 
 #define LIKE " LIKE %s ESCAPE '\\'"
 #define BY_RISK "rank", "repo", "file", "line", "id"
-#define WORST_FIRST ("-" SEVERITY_NUMBER)
+/* These two are spelled as in their indexes. */
+#define WORST_FIRST \
+	("CASE severity WHEN 'critical' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END")
 #define OPEN_FIRST                                                     \
 	("CASE status WHEN 'confirmed' THEN 0 WHEN 'ambiguous' THEN 1" \
 	 " WHEN 'candidate' THEN 2 WHEN 'rejected' THEN 3 ELSE 4 END")
@@ -432,7 +434,8 @@ int query_rows(struct rows *rows, struct store *store, enum filter_subject subje
 static bool is_counted(enum filter_subject subject, const struct filter_term *term)
 {
 	if (subject == FILTER_TASKS)
-		return term->key == FILTER_STAGE || term->key == FILTER_STATE;
+		return term->key == FILTER_STAGE || term->key == FILTER_STATE ||
+		       term->key == FILTER_REPO;
 	if (subject == FILTER_WISHES)
 		return term->key == FILTER_STATE;
 	vec_each(value, &term->values)
@@ -450,16 +453,19 @@ int store_count(size_t *out, struct store *store, enum filter_subject subject,
 		[FILTER_WISHES] = "wish_counts WHERE TRUE",
 		[FILTER_CELLS] = NULL,
 	};
-	bool counted = counts[subject];
+	bool counted = counts[subject], by_repo = false;
 	struct arena arena = { 0 };
 	struct sql sql = { 0 };
 	int64_t count;
 
 	if (filter)
-		vec_each(term, &filter->terms)
+		vec_each(term, &filter->terms) {
 			counted = counted && is_counted(subject, term);
+			by_repo |= term->key == FILTER_REPO;
+		}
 	if (counted) {
-		buf_printf(&sql.text, "SELECT sum(n) FROM %s", counts[subject]);
+		buf_printf(&sql.text, "SELECT sum(n) FROM %s",
+			   by_repo ? "task_counts WHERE repo <> ''" : counts[subject]);
 		query_terms(&sql, &arena, subject, filter);
 	} else {
 		sql_raw(&sql, "SELECT count(*)");

@@ -9,6 +9,7 @@
 
 #include "private.h"
 #include "spoor/os.h"
+#include "spoor/past.h"
 
 enum { IDENTITY_LEN = 24 };
 
@@ -34,7 +35,7 @@ static const char *identity_of(struct arena *arena, const struct task *task)
 	return arena_strndup(arena, digest.hex, IDENTITY_LEN);
 }
 
-static void read_entry(void *item, struct row *row)
+void row_as_entry(void *item, struct row *row)
 {
 	struct entry *entry = item;
 
@@ -50,23 +51,44 @@ static void read_entry(void *item, struct row *row)
 
 int queue_load(struct entry *out, struct store *store, int64_t id)
 {
-	if (db_rows(INTO_ONE(out, &store->scratch, read_entry), store,
-		    "SELECT " TASK_COLUMNS ", identity, owner, not_before, again, lane"
-		    " FROM tasks WHERE id = %jd",
-		    id))
+	if (db_rows(INTO_ONE(out, &store->scratch, row_as_entry), store,
+		    "SELECT " ENTRY_COLUMNS " FROM tasks WHERE id = %jd", id))
 		return -1;
 	return out->task.id ? 0 : fail_input("there is no task %jd", id);
 }
 
-static int count(struct store *store, const struct task *task, enum task_state state, int change)
+#define ADD_COUNTS \
+	" ON CONFLICT (repo, run, stage, state) DO UPDATE SET n = task_counts.n + excluded.n"
+
+static int count_new(struct store *store, const struct task *task)
 {
-	const char *stage = stage_name(task->stage), *word = task_state_name(state);
+	const char *stage = stage_name(task->stage);
 
 	return db_run(store,
-		      "INSERT INTO task_counts VALUES (%s, %jd, %s, %s, %d), ('', %jd, %s, %s, %d)"
-		      " ON CONFLICT (repo, run, stage, state)"
-		      " DO UPDATE SET n = task_counts.n + excluded.n",
-		      task->repo, task->run, stage, word, change, task->run, stage, word, change);
+		      "INSERT INTO task_counts VALUES (%s, %jd, %s, 'queued', 1),"
+		      " ('', %jd, %s, 'queued', 1)" ADD_COUNTS,
+		      task->repo, task->run, stage, task->run, stage);
+}
+
+static int count_moved(struct store *store, const struct task *task, enum task_state before)
+{
+	const char *stage = stage_name(task->stage), *repo = task->repo;
+	const char *from = task_state_name(before), *to = task_state_name(task->state);
+
+	return db_run(store,
+		      "INSERT INTO task_counts VALUES (%s, %jd, %s, %s, -1), ('', %jd, %s, %s, -1),"
+		      " (%s, %jd, %s, %s, 1), ('', %jd, %s, %s, 1)" ADD_COUNTS,
+		      repo, task->run, stage, from, task->run, stage, from, repo, task->run, stage,
+		      to, task->run, stage, to);
+}
+
+/* What Recon adds to a hunt's priority puts it ahead only of its own repository's hunts. */
+int queue_tier(const struct task *task)
+{
+	int usual = stage_priority(STAGE_HUNT);
+	bool favoured = task->priority > usual && task->priority <= usual + PAST_WEIGHT_MAX;
+
+	return task->stage == STAGE_HUNT && favoured ? -usual : -task->priority;
 }
 
 int queue_is_blocked(bool *out, struct store *store, const struct task *task)
@@ -155,20 +177,17 @@ int queue_move(struct store *store, struct entry *entry, enum task_state state)
 		task->ended = is_pending(state) ? 0 : store_now(store);
 	int64_t place = is_pending(state) ? -(int64_t)task->priority : -task->ended;
 	if (db_run(store,
-		   "UPDATE tasks SET state = %s, lane = %d, place = %jd, priority = %d,"
+		   "UPDATE tasks SET state = %s, lane = %d, place = %jd, tier = %d, priority = %d,"
 		   " attempts = %d, fence = %jd, owner = %s, not_before = %jd, again = %d,"
 		   " queued = %jd, started = %jd, ended = %jd, acted = %jd, action = %s, error = %s,"
 		   " reused = %d WHERE id = %jd",
-		   task_state_name(state), lane_of(entry), place, task->priority, task->attempts,
-		   task->fence, entry->owner, entry->not_before, entry->again, task->queued,
-		   task->started, task->ended, task->acted, task->action, task->error, task->reused,
-		   task->id))
+		   task_state_name(state), lane_of(entry), place, queue_tier(task), task->priority,
+		   task->attempts, task->fence, entry->owner, entry->not_before, entry->again,
+		   task->queued, task->started, task->ended, task->acted, task->action, task->error,
+		   task->reused, task->id))
 		return -1;
 	store->touched |= TOPIC_TASKS;
-	if (state == before)
-		return 0;
-	return count(store, task, before, -1) || count(store, task, state, 1) ||
-	       follow(store, task, before);
+	return state != before && (count_moved(store, task, before) || follow(store, task, before));
 }
 
 int queue_afresh(struct store *store, struct entry *entry)
@@ -200,40 +219,42 @@ static int run_again(struct store *store, struct entry *entry)
 	return queue_move(store, entry, TASK_RUNNING);
 }
 
+/* Gives an id of 0 if the run has the task already. */
 static int insert(struct store *store, struct task *task, const char *identity)
 {
 	task->state = TASK_QUEUED;
 	task->queued = store_now(store);
-	return db_int(&task->id, store,
-		      "INSERT INTO tasks (run, identity, lane, place, parent, stage, repo, area,"
-		      " attack_class, finding, consumer, functions, hint, depth, priority, state,"
-		      " queued) VALUES (%jd, %s, %d, %jd, %jd, %s, %s, %s, %s, %s, %s, %s, %s, %d,"
-		      " %d, 'queued', %jd) RETURNING id",
-		      task->run, identity, LANE_READY, -(int64_t)task->priority, task->parent,
-		      stage_name(task->stage), task->repo, task->area, task->attack_class,
-		      task->finding, task->consumer, task->functions, task->hint, task->depth,
-		      task->priority, task->queued) ||
-	       action_add_task(store, task->id, NULL) || count(store, task, TASK_QUEUED, 1) ||
-	       follow(store, task, TASK_QUEUED);
+	if (db_int(&task->id, store,
+		   "INSERT INTO tasks (run, identity, lane, place, tier, parent, stage, repo, area,"
+		   " attack_class, finding, consumer, functions, hint, depth, priority, state, queued)"
+		   " SELECT %jd, %s, %d, %jd, %d, %jd, %s, %s, %s, %s, %s, %s, %s, %s, %d, %d, 'queued',"
+		   " %jd WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE run = %jd AND identity = %s)"
+		   " RETURNING id",
+		   task->run, identity, LANE_READY, -(int64_t)task->priority, queue_tier(task),
+		   task->parent, stage_name(task->stage), task->repo, task->area,
+		   task->attack_class, task->finding, task->consumer, task->functions, task->hint,
+		   task->depth, task->priority, task->queued, task->run, identity))
+		return -1;
+	return task->id && (action_add_task(store, task->id, NULL) || count_new(store, task) ||
+			    follow(store, task, TASK_QUEUED));
 }
 
 static int add(struct store *store, struct task *task, bool again)
 {
 	const char *identity = identity_of(&store->scratch, task);
 	struct entry entry;
-	int64_t id;
 
 	if (!task->repo || !*task->repo)
 		return fail_input("a %s task needs a repository", stage_name(task->stage));
 	if (same(task->repo, REPO_UNMATCHED))
 		return 0;
-	if (run_resolve(&task->run, store, task->repo) ||
-	    db_int(&id, store, "SELECT id FROM tasks WHERE run = %jd AND identity = %s", task->run,
-		   identity))
+	if (run_resolve(&task->run, store, task->repo) || insert(store, task, identity))
 		return -1;
-	if (!id)
-		return insert(store, task, identity);
-	if (queue_load(&entry, store, id))
+	if (task->id)
+		return 0;
+	if (db_rows(INTO_ONE(&entry, &store->scratch, row_as_entry), store,
+		    "SELECT " ENTRY_COLUMNS " FROM tasks WHERE run = %jd AND identity = %s",
+		    task->run, identity))
 		return -1;
 	if (again && !entry.past) {
 		if (!is_pending(entry.task.state) || task->priority > entry.task.priority)
@@ -241,7 +262,7 @@ static int add(struct store *store, struct task *task, bool again)
 		if (run_again(store, &entry))
 			return -1;
 	}
-	task->id = id;
+	task->id = entry.task.id;
 	task->state = entry.task.state;
 	task->queued = entry.task.queued;
 	return 0;

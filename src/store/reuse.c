@@ -72,6 +72,8 @@ static int move_tasks(struct store *store, int64_t twin, const struct task *reco
 		      recon->queued, old) ||
 	       db_run(store, "UPDATE sightings SET task = %jd, round = %jd WHERE task = %jd",
 		      recon->id, recon->queued, old) ||
+	       db_run(store, "UPDATE replies SET task = %jd WHERE task = %jd AND task > 0",
+		      recon->id, old) ||
 	       db_run(store, "UPDATE tasks SET parent = %jd WHERE parent = %jd", recon->id, old) ||
 	       db_run(store,
 		      "INSERT INTO task_counts SELECT owner.name, %jd, stage, state, count(*)"
@@ -132,18 +134,25 @@ int store_task_was_asked_for(bool *out, struct store *store, int64_t task)
 	return status;
 }
 
-int store_reply_put(struct store *store, int64_t run, const char *digest, const char *reply)
+int store_reply_put(struct store *store, const struct task *task, const char *digest,
+		    const char *reply)
 {
 	return WRITING(store, 0,
 		       db_run(store,
-			      "INSERT INTO replies VALUES (%s, %jd, %s) ON CONFLICT (digest)"
-			      " DO UPDATE SET body = excluded.body",
-			      digest, run, reply));
+			      "INSERT INTO replies VALUES (%s, %jd, %jd, %s) ON CONFLICT (digest)"
+			      " DO UPDATE SET task = excluded.task, body = excluded.body",
+			      digest, task->run, task->id, reply));
 }
 
-int store_reply(const char **out, struct arena *arena, struct store *store, int64_t run,
+int store_reply(const char **out, struct arena *arena, struct store *store, const struct task *task,
 		const char *digest)
 {
-	return db_text(out, arena, store,
-		       "SELECT body FROM replies WHERE digest = %s AND run < %jd", digest, run);
+	if (db_text(out, arena, store, "SELECT body FROM replies WHERE digest = %s AND run < %jd",
+		    digest, task->run))
+		return -1;
+	if (!*out || !task->id)
+		return 0;
+	return WRITING(
+		store, 0,
+		db_run(store, "UPDATE replies SET task = %jd WHERE digest = %s", task->id, digest));
 }

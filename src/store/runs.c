@@ -3,8 +3,8 @@
 
 #define RUN_TASKS(states) \
 	"(SELECT sum(n) FROM task_counts WHERE repo = '' AND run = runs.id AND state IN " states ")"
-#define RUN_COLUMNS                                                                                                                   \
-	"id, options, started, ended, paused, baseline, rescan, done, undone, reused, workers, budget, cost, tokens_in, tokens_out, " \
+#define RUN_COLUMNS                                                                                                                               \
+	"id, nullif(options, ''), started, ended, paused, baseline, rescan, done, undone, reused, workers, budget, cost, tokens_in, tokens_out, " \
 	"spent, " RUN_TASKS("('queued', 'running')") ", " RUN_TASKS("('failed')")
 #define REPO_COLUMNS "r.run, r.name, argument, r.snapshot, commit_id, dirty, drifted, cost"
 
@@ -111,10 +111,14 @@ int store_counter_add(struct store *store, int64_t run, const char *name, int64_
 
 int store_counter(int64_t *out, struct store *store, int64_t run, const char *name)
 {
-	return db_int(out, store,
-		      "SELECT sum(amount) FROM counters WHERE name = %s"
-		      " AND (run = %jd OR (%jd = 0 AND run IN (SELECT run FROM repos)))",
-		      name, run, run);
+	if (run)
+		return db_int(out, store,
+			      "SELECT amount FROM counters WHERE run = %jd AND name = %s", run,
+			      name);
+	return db_int(
+		out, store,
+		"SELECT sum(amount) FROM counters WHERE name = %s AND run IN (SELECT run FROM repos)",
+		name);
 }
 
 static int fail_unknown_repo(struct store *store, const char *name)
@@ -173,7 +177,7 @@ int store_repo_add(struct store *store, int64_t run, const char *name, const cha
 {
 	if (!*name)
 		return fail_input("%s needs a name", argument);
-	return WRITING(store, TOPIC_RUNS | TOPIC_CELLS | TOPIC_TASKS,
+	return WRITING(store, TOPIC_RUNS | TOPIC_CELLS | TOPIC_TASKS | TOPIC_SETUP,
 		       add_repo(store, run, name, argument));
 }
 
@@ -240,41 +244,30 @@ static int make_traces_stale(struct store *store, const char *repo)
 
 static int set_snapshot(struct store *store, const struct repository *repo, const char *saved)
 {
-	struct repository known;
+	int64_t run = repo->run;
 	const char *last;
 
-	if (store_repo(&known, &store->scratch, store, repo->run, repo->name) ||
+	if (run_resolve(&run, store, repo->name) ||
 	    db_text(&last, &store->scratch, store, "SELECT snapshot FROM repos WHERE name = %s",
 		    repo->name))
 		return -1;
 	if (last && !same(last, repo->snapshot_id) && make_traces_stale(store, repo->name))
 		return -1;
 	return db_run(store,
-		      "INSERT INTO snapshots VALUES (%s, %s, %s)"
-		      " ON CONFLICT (repo, id) DO UPDATE SET saved = excluded.saved",
+		      "INSERT INTO snapshots VALUES (%s, %s, 0, %s)"
+		      " ON CONFLICT (repo, id) DO UPDATE SET offered = 0, saved = excluded.saved",
 		      repo->name, repo->snapshot_id, saved) ||
 	       db_run(store,
 		      "UPDATE run_repos SET snapshot = %s, commit_id = %s, dirty = %d, drifted = 0"
 		      " WHERE run = %jd AND name = %s",
-		      repo->snapshot_id, repo->commit, repo->dirty, known.run, repo->name) ||
+		      repo->snapshot_id, repo->commit, repo->dirty, run, repo->name) ||
 	       db_run(store, "UPDATE repos SET snapshot = %s WHERE name = %s AND run = %jd",
-		      repo->snapshot_id, repo->name, known.run);
+		      repo->snapshot_id, repo->name, run);
 }
 
 int store_repo_set_snapshot(struct store *store, const struct repository *repo, const char *saved)
 {
-	if (store_snapshot_send(store, saved))
-		return -1;
 	return WRITING(store, TOPIC_RUNS, set_snapshot(store, repo, saved));
-}
-
-int store_repo_count(int *out, struct store *store, int64_t run)
-{
-	int64_t count = 0;
-	int status = db_int(&count, store, "SELECT count(*) FROM run_repos WHERE run = %jd", run);
-
-	*out = (int)count;
-	return status;
 }
 
 int store_repo_set_drifted(struct store *store, int64_t run, const char *repo, bool drifted)

@@ -10,8 +10,8 @@
 static const char format_1[] =
 	"CREATE TABLE revisions (total BIGINT NOT NULL, runs BIGINT NOT NULL,"
 	"  tasks BIGINT NOT NULL, cells BIGINT NOT NULL, findings BIGINT NOT NULL,"
-	"  wishes BIGINT NOT NULL);"
-	"INSERT INTO revisions VALUES (0, 0, 0, 0, 0, 0);"
+	"  wishes BIGINT NOT NULL, setup BIGINT NOT NULL);"
+	"INSERT INTO revisions VALUES (0, 0, 0, 0, 0, 0, 0);"
 
 	/* Runs, and what belongs to one. */
 
@@ -27,6 +27,13 @@ static const char format_1[] =
 	"CREATE TABLE counters (run BIGINT, name TEXT, amount BIGINT NOT NULL,"
 	"  PRIMARY KEY (run, name)) @clustered;"
 
+	/* What each handle has spent of a budget, and holds. The repository '' is the whole run. */
+	"CREATE TABLE shares (run BIGINT, repo TEXT, owner TEXT, tokens BIGINT NOT NULL,"
+	"  cost DOUBLE PRECISION NOT NULL, worked BIGINT NOT NULL, tasks INTEGER NOT NULL,"
+	"  held_tokens BIGINT NOT NULL, held_cost DOUBLE PRECISION NOT NULL,"
+	"  agents INTEGER NOT NULL, counted BIGINT NOT NULL, PRIMARY KEY (run, repo, owner))"
+	"  @clustered;"
+
 	/* Each repository's latest run, and its latest snapshot in any. */
 	"CREATE TABLE repos (name TEXT PRIMARY KEY, run BIGINT NOT NULL, snapshot TEXT) @clustered;"
 
@@ -34,9 +41,11 @@ static const char format_1[] =
 	"  commit_id TEXT, dirty INTEGER NOT NULL DEFAULT 0, drifted INTEGER NOT NULL DEFAULT 0,"
 	"  cost DOUBLE PRECISION NOT NULL DEFAULT 0, settings TEXT, basis TEXT,"
 	"  parse_basis TEXT, PRIMARY KEY (run, name));"
+	"CREATE INDEX run_repos_by_name ON run_repos (name, run);"
 
-	/* Runs over the same code share a snapshot. */
-	"CREATE TABLE snapshots (repo TEXT, id TEXT, saved TEXT NOT NULL, PRIMARY KEY (repo, id));"
+	/* Runs over the same code share a snapshot. It is `offered` until a run has taken it. */
+	"CREATE TABLE snapshots (repo TEXT, id TEXT, offered BIGINT NOT NULL, saved TEXT NOT NULL,"
+	"  PRIMARY KEY (repo, id));"
 
 	"CREATE TABLE areas (run BIGINT, repo TEXT, name TEXT, lines INTEGER NOT NULL,"
 	"  detail TEXT NOT NULL, PRIMARY KEY (run, repo, name));"
@@ -58,7 +67,7 @@ static const char format_1[] =
 	/* The queue. `identity` is a digest of what a task works on, the same in every run. */
 
 	"CREATE TABLE tasks (id @key, run BIGINT NOT NULL, identity TEXT NOT NULL,"
-	"  lane INTEGER NOT NULL, place BIGINT NOT NULL," /* derived */
+	"  lane INTEGER NOT NULL, place BIGINT NOT NULL, tier INTEGER NOT NULL," /* derived */
 	"  parent BIGINT NOT NULL, stage TEXT NOT NULL, repo TEXT NOT NULL, area TEXT,"
 	"  attack_class TEXT, finding TEXT, consumer TEXT, functions TEXT, hint TEXT,"
 	"  depth INTEGER NOT NULL, priority INTEGER NOT NULL, state TEXT NOT NULL,"
@@ -72,7 +81,7 @@ static const char format_1[] =
 	"CREATE UNIQUE INDEX tasks_by_identity ON tasks (run, identity);"
 	"CREATE INDEX tasks_in_order ON tasks (lane, place, id);"
 	"CREATE INDEX tasks_with_gaps ON tasks (repo, run) WHERE gap IS NOT NULL;"
-	"CREATE INDEX tasks_ready ON tasks (run, place, id) WHERE lane = 2;"
+	"CREATE INDEX tasks_ready ON tasks (run, tier, repo, place, id) WHERE lane = 2;"
 	"CREATE INDEX tasks_parked ON tasks (run, stage, repo) WHERE lane = 3;"
 	"CREATE INDEX tasks_delayed ON tasks (not_before) WHERE not_before > 0;"
 	"CREATE INDEX tasks_by_cell ON tasks (repo, run, area, attack_class);"
@@ -105,6 +114,7 @@ static const char format_1[] =
 	"  askers INTEGER NOT NULL, rank BIGINT NOT NULL, words TEXT NOT NULL);" /* derived */
 	"CREATE UNIQUE INDEX wishes_by_subject ON wishes (repo, kind, subject);"
 	"CREATE INDEX wishes_in_order ON wishes (rank, repo, kind, subject, state, words);"
+	"CREATE INDEX wishes_by_repo ON wishes (repo, state, rank);"
 	"CREATE TABLE wish_counts (state TEXT PRIMARY KEY, n INTEGER NOT NULL) @clustered;"
 
 	/* Which tasks ask for a wish. `round` is when the task was queued for the try that asked. */
@@ -146,6 +156,15 @@ static const char format_1[] =
 	"CREATE INDEX findings_by_words ON findings (merged, words, id);" /* the least to read */
 	"CREATE INDEX findings_for_review ON findings (merged, review_rank, repo, file, line, id,"
 	"  flags, status, severity);"
+	/* The other orders. Only the rows that these leave tied have to be sorted. */
+	"CREATE INDEX findings_by_place ON findings (merged, repo, file);"
+	"CREATE INDEX findings_by_class ON findings (merged, attack_class, rank);"
+	"CREATE INDEX findings_by_severity ON findings (merged, (CASE severity WHEN 'critical' THEN 0"
+	"  WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END), rank);"
+	"CREATE INDEX findings_by_status ON findings (merged, (CASE status WHEN 'confirmed' THEN 0"
+	"  WHEN 'ambiguous' THEN 1 WHEN 'candidate' THEN 2 WHEN 'rejected' THEN 3 ELSE 4 END), rank);"
+	"CREATE INDEX findings_by_id ON findings (merged, id);"
+	"CREATE INDEX findings_by_repo ON findings (merged, repo, rank);"
 	"CREATE INDEX findings_by_change ON findings (merged, changed, id);"
 	"CREATE INDEX findings_by_cell ON findings (repo, attack_class, area, flags);"
 	"CREATE UNIQUE INDEX findings_by_key ON findings (repo, key_digest);"
@@ -174,8 +193,13 @@ static const char format_1[] =
 	"  outcome TEXT NOT NULL, PRIMARY KEY (finding, consumer, run)) @clustered;"
 	"CREATE INDEX outcomes_by_run ON outcomes (repo, run);"
 
-	/* What a model said, by a digest of the conversation up to there; `run` paid for it. */
-	"CREATE TABLE replies (digest TEXT PRIMARY KEY, run BIGINT NOT NULL, body TEXT NOT NULL);"
+	/*
+	 * What a model said, by a digest of the conversation up to there. `run` paid for it, and `task`
+	 * was the last to use it.
+	 */
+	"CREATE TABLE replies (digest TEXT PRIMARY KEY, run BIGINT NOT NULL, task BIGINT NOT NULL,"
+	"  body TEXT NOT NULL);"
+	"CREATE INDEX replies_by_task ON replies (task);"
 
 	/*
 	 * The outbox. A ticket is due while `sent` is below `version`. `began` is set from before a
@@ -246,26 +270,32 @@ static const char format_1[] =
 static const char *const migrations[] = { format_1 };
 const int schema_format = COUNT(migrations);
 
-static int migrate(struct store *store)
+static int migrate(struct store *store, const char *const *scripts, int newest)
 {
 	int format;
 
 	/* Another process may have got here first. */
 	if (store->driver->ops->format(&format, store->driver))
 		return -1;
-	for (; format < schema_format; format++)
-		if (store->driver->ops->migrate(store->driver, migrations[format], format + 1))
+	for (; format < newest; format++)
+		if (store->driver->ops->migrate(store->driver, scripts[format], format + 1))
 			return -1;
 	return 0;
 }
 
-int schema_upgrade(struct store *store)
+int schema_migrate(struct store *store, const char *const *scripts, int newest)
 {
 	int format;
 
+	store->driver->format = newest;
 	if (store->driver->ops->format(&format, store->driver))
 		return -1;
 	if (format < 0)
 		return fail_input("the store %s is damaged: its format is %d", store->path, format);
-	return format == schema_format ? 0 : WRITING(store, 0, migrate(store));
+	return format == newest ? 0 : WRITING(store, 0, migrate(store, scripts, newest));
+}
+
+int schema_upgrade(struct store *store)
+{
+	return schema_migrate(store, migrations, schema_format);
 }

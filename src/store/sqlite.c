@@ -321,6 +321,20 @@ static int set_cache(struct driver *driver, size_t bytes)
 	return run_script((struct sqlite *)driver, pragma);
 }
 
+/* The file is written anew, so that is worth it only for a good part of it. */
+static int shrink(struct driver *driver)
+{
+	int64_t pages = 0, spare = 0;
+
+	if (driver_ask(&pages, driver, "PRAGMA page_count") ||
+	    driver_ask(&spare, driver, "PRAGMA freelist_count"))
+		return -1;
+	if (spare < pages / 5)
+		return 0;
+	return run_script((struct sqlite *)driver,
+			  "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY");
+}
+
 /* One byte of a file beside the store. Where locks do not work, everyone has them. */
 static bool lock(struct driver *driver, int64_t number, bool take)
 {
@@ -370,6 +384,7 @@ static const struct driver_ops ops = {
 	.lock = lock,
 	.share = share,
 	.set_cache = set_cache,
+	.shrink = shrink,
 };
 
 int sqlite_open(struct driver **out, const char *path, bool create, int format)

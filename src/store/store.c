@@ -71,6 +71,9 @@ void store_close(struct store *store)
 	leases_close(store);
 	if (store->driver)
 		store->driver->ops->close(store->driver);
+	map_each(turn, &store->turns)
+		free(turn->value);
+	map_free(&store->turns);
 	arena_free(&store->arena);
 	free(store);
 }
@@ -182,13 +185,13 @@ static int commit(struct store *store)
 		return -1;
 	if (store->depth > 1)
 		return db_run(store, "RELEASE inner_step");
-	if (touched &&
-	    db_run(store,
-		   "UPDATE revisions SET total = total + 1, runs = runs + %d,"
-		   " tasks = tasks + %d, cells = cells + %d, findings = findings + %d,"
-		   " wishes = wishes + %d",
-		   !!(touched & TOPIC_RUNS), !!(touched & TOPIC_TASKS), !!(touched & TOPIC_CELLS),
-		   !!(touched & TOPIC_FINDINGS), !!(touched & TOPIC_WISHES)))
+	if (touched && db_run(store,
+			      "UPDATE revisions SET total = total + 1, runs = runs + %d,"
+			      " tasks = tasks + %d, cells = cells + %d, findings = findings + %d,"
+			      " wishes = wishes + %d, setup = setup + %d",
+			      !!(touched & TOPIC_RUNS), !!(touched & TOPIC_TASKS),
+			      !!(touched & TOPIC_CELLS), !!(touched & TOPIC_FINDINGS),
+			      !!(touched & TOPIC_WISHES), !!(touched & TOPIC_SETUP)))
 		return -1;
 	if (!store->driver->ops->in_transaction(store->driver))
 		return db_run(store, "COMMIT"); /* which says why not */

@@ -9,6 +9,7 @@
 
 #include "private.h"
 #include "spoor/os.h"
+#include "spoor/prune.h"
 #include "spoor/repo.h"
 
 enum { CONTENT_LIMIT = 256 << 20 };
@@ -48,7 +49,7 @@ static int send_missing(struct store *store, struct arena *arena, const strings 
 	return 0;
 }
 
-int store_snapshot_send(struct store *store, const char *saved)
+int vault_send(struct store *store, const char *saved)
 {
 	struct arena arena = { 0 };
 	struct snapshot *snapshot;
@@ -66,6 +67,20 @@ int store_snapshot_send(struct store *store, const char *saved)
 	snapshot_free(snapshot);
 	arena_free(&arena);
 	return status;
+}
+
+/* The snapshot is on record first, so that no pruning takes a file that we found to be there. */
+int store_snapshot_send(struct store *store, const struct repository *repo, const char *saved)
+{
+	if (!store->on_server)
+		return 0;
+	if (WRITING(store, 0,
+		    db_run(store,
+			   "INSERT INTO snapshots VALUES (%s, %s, %jd, %s)"
+			   " ON CONFLICT (repo, id) DO UPDATE SET offered = excluded.offered",
+			   repo->name, repo->snapshot_id, lease_clock(store), saved)))
+		return -1;
+	return vault_send(store, saved);
 }
 
 struct delivery {
@@ -90,6 +105,14 @@ static void keep_content(struct row *row, void *data)
 	arena_free(&arena);
 }
 
+static bool is_here(const char *path, size_t size)
+{
+	struct stat info;
+
+	cache_touch(path);
+	return !stat(path, &info) && (size_t)info.st_size == size;
+}
+
 int vault_fetch(struct store *store, const char *saved)
 {
 	struct delivery delivery = { store->vault, 0 };
@@ -97,15 +120,14 @@ int vault_fetch(struct store *store, const char *saved)
 	struct snapshot *snapshot;
 	struct sql sql = { 0 };
 	strings missing = { 0 };
-	struct stat info;
 
 	if (!store->on_server)
 		return 0;
 	if (snapshot_restore(&snapshot, saved, store->vault))
 		return -1;
 	vec_each(file, &snapshot->files)
-		if (!file->skipped && (stat(vault_path(&arena, store->vault, file->hash), &info) ||
-				       (size_t)info.st_size != file->size))
+		if (!file->skipped &&
+		    !is_here(vault_path(&arena, store->vault, file->hash), file->size))
 			vec_add(&arena, &missing, file->hash);
 
 	int status = 0;

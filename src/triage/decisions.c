@@ -84,7 +84,8 @@ static int decide(struct triage *triage, const struct deed *deed, const struct f
 	struct finding_row row, head;
 	bool freed = false;
 
-	if (change(triage, deed, before) || load(&row, triage, before->id) ||
+	if ((before->decided && conflict_check(triage, before->id, NULL, deed->value)) ||
+	    change(triage, deed, before) || load(&row, triage, before->id) ||
 	    (same(deed->value, "rejected") && reliance_record(triage, row.id, deed->why)))
 		return -1;
 	/* A variant that is judged otherwise than its head would be hidden behind it. */
@@ -351,7 +352,8 @@ int triage_overrule(struct triage *triage, const char *id, const char *consumer,
 		return -1;
 	if (!(reason = act_words(triage, reason)))
 		return store_end(triage->store, fail_input("an overrule needs a reason"));
-	if (load(&row, triage, id) || choose_consumer(&consumer, triage, &row))
+	if (load(&row, triage, id) || choose_consumer(&consumer, triage, &row) ||
+	    conflict_check(triage, row.id, consumer, reach_name(verdict)))
 		return store_end(triage->store, -1);
 	int status =
 		store_change(triage->store, EVENT_OVERRULE, row.id, consumer, reach_name(verdict),

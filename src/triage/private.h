@@ -38,6 +38,9 @@ int act_check_class(struct triage *triage, struct arena *arena, const char *name
 /* steering.c, answers.c */
 int steer_add_repo(const char **name, struct triage *triage, int64_t run, const char *argument);
 
+/* conflict.c: within the act that would give a finding, or with a consumer its trace, this value */
+int conflict_check(struct triage *triage, const char *id, const char *consumer, const char *value);
+
 /* reliance.c: within the act that rejects the finding */
 int reliance_record(struct triage *triage, const char *id, const char *reason);
 

@@ -8,7 +8,7 @@
 #include "spoor/text.h"
 #include "spoor/words.h"
 
-enum { ANALYST_BONUS = 5, COMPLETIONS_MAX = 200, CACHE_BYTES = 1500 << 10 };
+enum { ANALYST_BONUS = 9, COMPLETIONS_MAX = 200, CACHE_BYTES = 1500 << 10 };
 
 static char *analyst_name(const char *who)
 {
@@ -66,6 +66,7 @@ void act_clear(struct triage *triage)
 	arena_free(SCRATCH(triage));
 	triage->said = "";
 	triage->queued = 0;
+	triage->contested = false;
 }
 
 int act_begin(struct triage *triage)

@@ -14,11 +14,39 @@ static int run_act(struct errand *errand, struct triage *triage)
 {
 	struct act *act = (struct act *)errand;
 
-	if (act->perform(act, triage))
+	triage->insists = act->insists;
+	triage->contested = false;
+	if (act->perform(act, triage)) {
+		act->contested = triage->contested;
 		return -1;
+	}
 	if (!act->said)
 		act->said = arena_strdup(&errand->arena, triage->said);
 	return 0;
+}
+
+static int insist(struct ui *ui, const char *key UNUSED)
+{
+	ui->act->insists = true;
+	act_send(ui, ui->act->perform, ui->act->text);
+	return 0;
+}
+
+/* The act becomes the draft again, with its arena. The list has already moved on. */
+static void ask_to_insist(struct ui *ui, struct act *act)
+{
+	const char *theirs = act->errand.error;
+	struct act *again = act_draft(ui);
+
+	*again = *act;
+	again->errand = (struct errand){ .arena = act->errand.arena };
+	again->takes_marks = again->decides = again->contested = false;
+	again->said = NULL;
+	act->errand.arena = (struct arena){ 0 };
+	prompt_open(&ui->prompt, &(struct asking){ .label = "Replace their decision? (y/N) ",
+						   .note = theirs,
+						   .keys = "yY",
+						   .accept = insist });
 }
 
 static void finish_act(struct errand *errand, struct ui *ui)
@@ -28,7 +56,11 @@ static void finish_act(struct errand *errand, struct ui *ui)
 	if (!ui)
 		return;
 	ui->saving--;
-	if (errand->error)
+	if (act->contested && !ui->prompt.open)
+		ask_to_insist(ui, act);
+	else if (act->contested)
+		ui_complain(ui, "Not saved, as %s", errand->error);
+	else if (errand->error)
 		ui_complain(ui, "%s", errand->error);
 	else if (act->final)
 		ui_say(ui, "%s.", act->said);

@@ -20,8 +20,9 @@ struct act {
 	int value;
 	const char *text, *scope;
 	bool needs_text;
-	bool decides; /* a list that is being worked through moves on */
-	bool final;   /* it cannot be undone */
+	bool decides;		 /* a list that is being worked through moves on */
+	bool final;		 /* it cannot be undone */
+	bool insists, contested; /* as in struct triage */
 
 	const char *said;			      /* by default, what triage said */
 	void (*then)(struct act *act, struct ui *ui); /* after success, in place of saying it */

@@ -4,36 +4,6 @@
 #include "act.h"
 #include "panes/panes.h"
 
-static const struct order_word {
-	const char *word;
-	enum order order;
-	bool findings_only;
-} order_words[] = {
-	{ "risk", ORDER_USUAL, true },	      { "usual", ORDER_USUAL, false },
-	{ "severity", ORDER_SEVERITY, true }, { "status", ORDER_STATUS, true },
-	{ "class", ORDER_CLASS, true },	      { "place", ORDER_PLACE, false },
-	{ "newest", ORDER_NEWEST, false },    { "id", ORDER_ID, false },
-	{ "review", ORDER_REVIEW, true },
-};
-
-const char *order_name(enum order order, enum filter_subject subject)
-{
-	for (const struct order_word *at = order_words; at < order_words + COUNT(order_words); at++)
-		if (at->order == order && (!at->findings_only || subject == FILTER_FINDINGS))
-			return at->word;
-	return NULL;
-}
-
-strings order_names(struct arena *arena, enum filter_subject subject)
-{
-	strings names = { 0 };
-
-	for (size_t i = 0; i < COUNT(order_words); i++)
-		if (same(order_name(order_words[i].order, subject), order_words[i].word))
-			vec_add(arena, &names, order_words[i].word);
-	return names;
-}
-
 static int set_order(struct pane *pane, struct arena *arena, const char *text)
 {
 	strings words = strings_split(arena, text, " "),
@@ -42,12 +12,9 @@ static int set_order(struct pane *pane, struct arena *arena, const char *text)
 	const char *name =
 		words.len > reverse ? words.at[0] : order_name(pane->order, pane->ops->subject);
 
-	if (!strings_have(&names, name) || words.len > 1U + reverse)
+	if (words.len > 1U + reverse || order_parse(&pane->order, pane->ops->subject, name))
 		return fail_input("'%s' is not an order: use %s, and then perhaps reverse", text,
 				  strings_join(arena, &names, ", "));
-	for (size_t i = 0; i < COUNT(order_words); i++)
-		if (same(order_words[i].word, name))
-			pane->order = order_words[i].order;
 	pane->reverse = reverse;
 	pane_ask_again(pane);
 	return 0;

@@ -74,9 +74,6 @@ bool navigate_on(struct ui *ui, int direction, unsigned kinds);
 
 /* narrow.c */
 
-strings order_names(struct arena *arena, enum filter_subject subject);
-const char *order_name(enum order order, enum filter_subject subject);
-
 /* complete.c: what Tab offers in each kind of prompt. */
 
 void complete_command(struct ui *ui);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "scene.h"
+#include "support/fleet.h"
 #include "spoor/sandbox.h"
 
 struct fault {
@@ -220,6 +221,44 @@ TEST(a_capped_run_of_fifty_workers_validates_what_it_found_and_the_cap_outlives_
 	scene_close(&scene);
 }
 
+struct team {
+	int searches;
+	_Atomic bool assembled;
+};
+
+static void spend_together(struct said *said, const struct heard *heard, void *context)
+{
+	struct team *team = context;
+
+	spend(said, heard, &team->searches);
+	said->until = actor_is(heard, "Hunt") ? &team->assembled : NULL;
+}
+
+TEST(a_cap_holds_across_processes)
+{
+	struct team team = { 0 };
+	struct scene scene = scene_open(false, "", spend_together, &team);
+	struct process workers[2];
+
+	scene.config = test_write(test_folder("config"), "config", PRICED);
+
+	struct process scan = launch_spoor("scan", "-q", "--db", scene.store, "--jobs", "1",
+					   "--budget", "3", SCENE_OPTIONS(&scene), scene.repo);
+	while (server_counts(scene.server).requests < 2)
+		poll(NULL, 0, 10);
+	for (size_t i = 0; i < COUNT(workers); i++)
+		workers[i] = launch_spoor("worker", "--until-idle", "--db", scene.store, "--jobs",
+					  "2", SCENE_OPTIONS(&scene));
+	while (server_counts(scene.server).in_flight < 5)
+		poll(NULL, 0, 10);
+	team.assembled = true;
+	for (size_t i = 0; i < COUNT(workers); i++)
+		test_join(&workers[i]);
+	process_stop(&scan);
+	require(billed(&scene) > 2 && billed(&scene) <= 3);
+	scene_close(&scene);
+}
+
 /* Commits other code while the Recon agent is at work. */
 static void meddle(struct said *said, const struct heard *heard, void *context)
 {
@@ -354,7 +393,8 @@ TEST(an_agent_that_gets_only_pings_is_timed_out)
 	scene_close(&scene);
 }
 
-RUN_TESTS(CASE(each_fault_fails_its_task_and_keeps_the_raw_reply),
+RUN_TESTS(CASE(a_cap_holds_across_processes),
+	  CASE(each_fault_fails_its_task_and_keeps_the_raw_reply),
 	  CASE(a_resume_retries_only_what_quota_failed),
 	  CASE(a_refusal_is_a_gap_and_is_not_argued_with),
 	  CASE(a_failed_report_is_rebuilt_with_no_model),

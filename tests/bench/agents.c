@@ -1,140 +1,129 @@
 /*
- * agents SPOOR FILES: scans with 50 agents against a scripted server that takes a second for each
- * reply, so the ideal is 50 replies a second. The repository is generated, with nothing for the
- * built-in engine to ponder, and each of its files takes about 40 replies. The rate is over the
- * whole command, with its start and its tail, once the parser's cache is full. Memory is the peak
- * of the sum over spoor and its child processes.
+ * agents SPOOR FOLDER REPOS FILES AGENTS REPLY_MS [STORE COMMAND...]
+ *
+ * Scans a generated fleet against a scripted server that takes so long for each reply, once the
+ * cache in FOLDER is full. The scan goes into a copy of STORE. COMMAND runs meanwhile, with that
+ * copy as a further argument, until its input ends. docs/benchmarks.md has the method.
  */
-#include <dirent.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "spoor/os.h"
+#include "spoor/hash.h"
 #include "support/actor.h"
+#include "support/bench.h"
 
-enum { AGENTS = 50, REPLY_MS = 1000, SAMPLE_MS = 100, FUNCTIONS = 120 };
+enum { FUNCTIONS = 120, FIXED_ARGUMENTS = 7 };
 
-static void script(struct said *said, const struct heard *heard, void *context)
-{
-	actor_play(said, heard, context);
-	said->delay = REPLY_MS;
-}
-
-/* Resident pages of a process, and of the children of any of its threads. */
-static long resident(struct arena *arena, const char *pid)
-{
-	DIR *threads = opendir(arena_printf(arena, "/proc/%s/task", pid));
-	struct buf text = { 0 };
-	long pages = 0;
-
-	if (!file_read(&text, arena_printf(arena, "/proc/%s/statm", pid), 4096) &&
-	    strchr(buf_text(&text), ' '))
-		pages = strtol(strchr(text.at, ' '), NULL, 10);
-	buf_truncate(&text, 0);
-	for (struct dirent *thread; threads && (thread = readdir(threads));)
-		file_read(&text,
-			  arena_printf(arena, "/proc/%s/task/%s/children", pid, thread->d_name),
-			  1 << 16);
-	if (threads)
-		closedir(threads);
-
-	strings children = strings_split(arena, buf_finish(&text, arena), " \n");
-	vec_each(child, &children)
-		pages += resident(arena, *child);
-	return pages;
-}
-
-struct cost {
-	double wall, cpu, memory;
+struct script {
+	int delay;
+	struct map hunts; /* each request of a hunter, by its hash */
+	int repeated;
 };
 
-static struct cost measure(const char *const *argv)
+static void play(struct said *said, const struct heard *heard, void *context)
 {
-	int64_t start = clock_steady();
-	struct rusage usage;
-	long peak = 0;
-	int status = 0;
-	pid_t pid = fork();
+	struct script *script = context;
+	uint64_t hash = hash_text(0, heard->raw);
 
-	if (pid < 0)
-		die("cannot fork");
-	if (!pid) {
-		if (freopen("/dev/null", "w", stdout))
-			execv(argv[0], (char *const *)argv);
-		_exit(127);
-	}
-	while (!wait4(pid, &status, WNOHANG, &usage)) {
-		struct arena arena = { 0 };
-		long pages = resident(&arena, arena_printf(&arena, "%d", pid));
+	if (actor_is(heard, "Hunt")) {
+		struct map_entry *entry = map_enter(&script->hunts, &hash, sizeof(hash));
 
-		peak = MAX(peak, pages);
-		arena_free(&arena);
-		poll(NULL, 0, SAMPLE_MS);
+		script->repeated += entry->value != NULL;
+		entry->value = script;
 	}
-	if (status)
-		die("the scan did not end well");
-	return (struct cost){ (clock_steady() - start) / 1000.0,
-			      usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
-				      (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-			      (double)peak * getpagesize() / (1 << 20) };
+	actor_play(said, heard, NULL);
+	said->delay = script->delay;
 }
 
-static const char *generate(struct arena *arena, const char *folder, long files)
+static struct process start_beside(char **command, const char *store)
 {
-	const char *repo = path_join(arena, folder, "generated");
+	struct process child = { 0 };
+	strings argv = { 0 };
 
-	for (long file = 0; file < files; file++) {
-		struct buf text = { 0 };
+	while (*command)
+		vec_add(&test_arena, &argv, *command++);
+	vec_add(&test_arena, &argv, store);
+	vec_add(&test_arena, &argv, NULL);
+	must(process_start(&child, &(struct command){ .argv = argv.at }));
+	return child;
+}
 
-		for (int i = 0; i < FUNCTIONS; i++)
-			buf_printf(&text,
-				   "/* Keeps a reading of sensor %d within its range. */\n"
-				   "int clamp_%ld_%d(int reading, int lowest, int highest)\n{\n"
-				   "\tif (reading < lowest)\n\t\treturn lowest;\n"
-				   "\treturn reading > highest ? highest : reading;\n}\n\n",
-				   i, file, i);
-		if (file_write(arena_printf(arena, "%s/part%ld/clamp.c", repo, file), text.at,
-			       text.len))
-			die("%s", error_text());
-		buf_free(&text);
+static void pass_on(int from, int to)
+{
+	char text[4096];
+
+	for (ssize_t len; (len = read(from, text, sizeof(text))) > 0;)
+		must(write_all(to, text, (size_t)len));
+}
+
+static void finish_beside(struct process *child)
+{
+	fflush(stdout);
+	close(child->input);
+	child->input = -1;
+	pass_on(child->output, STDOUT_FILENO);
+	pass_on(child->errors, STDERR_FILENO);
+	process_stop(child);
+}
+
+/* Whether every task was done, in one attempt, and the store knows of every reply. */
+static bool audit(const char *store, const struct server_counts *counts, int repeated)
+{
+	struct run run;
+	tasks all = bench_tasks(&run, store);
+	int undone = 0, retried = 0;
+	int64_t unbooked = counts->tokens_in - run.tokens_in;
+
+	vec_each(task, &all) {
+		undone += task->state != TASK_DONE;
+		retried += task->attempts > 1;
 	}
-	return repo;
+	printf("%zu tasks: %d not done, %d tried twice; %d hunters' requests repeated; "
+	       "%jd tokens not on record\n",
+	       all.len, undone, retried, repeated, unbooked);
+	return all.len && !undone && !retried && !repeated && !unbooked;
+}
+
+static int number(const char *text)
+{
+	return (int)strtol(text, NULL, 10);
 }
 
 int main(int argc, char **argv)
 {
-	char folder[] = "/tmp/spoor-agents-XXXXXX";
-	struct arena arena = { 0 };
+	if (argc < FIXED_ARGUMENTS || argc == FIXED_ARGUMENTS + 1)
+		die("usage: agents SPOOR FOLDER REPOS FILES AGENTS REPLY_MS [STORE COMMAND...]");
 
-	if (argc != 3 || !mkdtemp(folder))
-		die("usage: agents SPOOR FILES");
+	const char *spoor = argv[1], *home = bench_home(argv[2]);
+	strings repos = bench_fleet(
+		home, (struct generated){ number(argv[3]), number(argv[4]), FUNCTIONS });
+	int agents = number(argv[5]);
+	struct script script = { .delay = number(argv[6]) };
+	bench_scan(spoor, bench_store(home, NULL), "", &repos);
 
-	const char *repo = generate(&arena, folder, strtol(argv[2], NULL, 10));
-	setenv("XDG_CONFIG_HOME", folder, 1);
-	setenv("XDG_CACHE_HOME", folder, 1);
-	setenv("SPOOR_PROOF_TIME", "0", 1);
-	unsetenv("OPENAI_API_KEY");
-	measure((const char *[]){ argv[1], "scan", "-q", "--db", path_join(&arena, folder, "first"),
-				  repo, NULL });
-
-	struct server *server = server_start(&(struct server_options){ .script = script });
-	struct cost cost = measure((const char *[]){
-		argv[1], "scan", "-q", "--db", path_join(&arena, folder, "db"), "--jobs",
-		arena_printf(&arena, "%d", AGENTS), "--model", "openai/scripted", "--base-url",
-		server_url(server, false), repo, NULL });
+	const char *store = bench_store(home, argv[FIXED_ARGUMENTS]);
+	struct process beside = argc > FIXED_ARGUMENTS
+					? start_beside(argv + FIXED_ARGUMENTS + 1, store)
+					: (struct process){ 0 };
+	struct server *server =
+		server_start(&(struct server_options){ .script = play, .context = &script });
+	struct cost cost = bench_scan(
+		spoor, store,
+		arena_printf(&test_arena, "--jobs %d --model openai/scripted --base-url %s", agents,
+			     server_url(server, false)),
+		&repos);
 	struct server_counts counts = server_counts(server);
 	double rate = counts.requests / cost.wall;
 
 	printf("%d replies in %.1f s, at most %d at once\n", counts.requests, cost.wall,
 	       counts.most_in_flight);
-	printf("%.1f a second, %.0f%% of the ideal\n", rate, 100 * rate * REPLY_MS / 1000 / AGENTS);
-	printf("%.0f MiB at the peak, %.1f s of CPU\n", cost.memory, cost.cpu);
+	printf("%.1f a second, %.0f%% of the ideal\n", rate,
+	       100 * rate * script.delay / 1000 / agents);
+	printf("%.0f MiB at the peak; %.1f s of CPU, %.1f ms for each reply\n", cost.memory,
+	       cost.cpu, 1000 * cost.cpu / counts.requests);
+	if (beside.pid)
+		finish_beside(&beside);
 	server_stop(server);
-	arena_free(&arena);
-	return folder_remove(folder) ? 1 : 0;
+	map_free(&script.hunts);
+	return audit(store, &counts, script.repeated) ? 0 : 1;
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "spoor/store.h"
+#include "support/bench.h"
 
 enum { CONSUMERS = 3, STEP_MS = 20 };
 
@@ -26,12 +26,6 @@ static struct store *store;
 static struct arena arena;
 static int repo_count;
 static int64_t now;
-
-static void must(int status)
-{
-	if (status)
-		die("%s", error_text());
-}
 
 static unsigned below(size_t bound)
 {
@@ -196,6 +190,7 @@ int main(int argc, char **argv)
 	if (!access(argv[1], F_OK))
 		die("%s is already there", argv[1]);
 	must(store_open(&store, argv[1], STORE_CREATE));
+	must(store_set_cache(store, 512 << 20));
 	store_set_clock(store, now = INT64_C(1700000000000));
 	must(store_run_add(store, &(struct run){ 0 }));
 	for (int repo = 0; repo < repo_count; repo++) {

@@ -1,17 +1,36 @@
-# The store at a fleet's size: the reads behind each screen, and the queue's rate.
+# The store at a fleet's size: the reads behind each screen.
 
 BENCHMARKS  += bench-store
 LARGE_STORE := build/bench/large.db
+HUGE_STORE  := build/bench/huge.db
 
 .PHONY: bench-store
 
-$(LARGE_STORE): $(B)/tests/bench/large_store
+# They take minutes, so they are made again only when the format or the generator changes.
+$(HUGE_STORE): STORE_SIZE := 250000 1280
+$(LARGE_STORE) $(HUGE_STORE): src/store/schema.c tests/bench/large_store.c | $(B)/tests/bench/large_store
 	@mkdir -p $(@D)
 	@rm -f $@ $@-wal $@-shm
-	@$< $@
+	@$(B)/tests/bench/large_store $@ $(STORE_SIZE)
 
 bench-store: $(B)/tests/bench/store_speed $(LARGE_STORE)
-	@rm -f $(LARGE_STORE).copy*
-	@cp $(LARGE_STORE) $(LARGE_STORE).copy
-	@$< $(LARGE_STORE).copy
-	@rm -f $(LARGE_STORE).copy*
+	@$^
+
+# The fleet at full size, and at ten times that.
+
+BENCHMARKS += bench-fleet bench-queue bench-growth bench-workers
+SCALE       = $(BENCH_WORK)/scale
+
+.PHONY: bench-fleet bench-queue bench-growth bench-workers
+
+bench-fleet: $(B)/tests/bench/agents $(B)/spoor $(LARGE_STORE)
+	@$< $(B)/spoor $(SCALE) 128 3 200 1000 $(LARGE_STORE) python3 tests/bench/keys.py $(B)/spoor
+
+bench-queue: $(B)/tests/bench/queue_speed $(LARGE_STORE)
+	@$< $(SCALE) $(LARGE_STORE) $(DATABASE)
+
+bench-growth: $(B)/tests/bench/growth $(B)/spoor $(LARGE_STORE) $(HUGE_STORE)
+	@$< $(B)/spoor $(SCALE) $(LARGE_STORE) $(HUGE_STORE)
+
+bench-workers: $(B)/tests/bench/workers $(B)/spoor
+	@$< $(B)/spoor $(SCALE) $(FLEET)

@@ -1,38 +1,24 @@
 /*
  * store_speed STORE
  *
- * Times the reads behind the workstation's screens, and then the queue, on a copy of a store from
- * large_store. The queue is measured in that store, behind all its ended tasks, and changes it.
+ * Times the reads behind the workstation's screens, on a store from large_store.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "spoor/triage.h"
+#include "support/bench.h"
 
-enum { REPEATS = 9, SCREEN_ROWS = 50, TASKS = 10000 };
+enum { REPEATS = 9, SCREEN_ROWS = 50 };
 
 static struct triage *triage;
 static struct store *store;
 static struct arena arena;
 
-static void must(int status)
-{
-	if (status)
-		die("%s", error_text());
-}
-
-static double milliseconds(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
 static double processor_ms(void)
 {
-	return milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+	return 1e3 * (double)clock() / CLOCKS_PER_SEC;
 }
 
 static int ascending(const void *a, const void *b)
@@ -138,29 +124,6 @@ static void time_reads(void)
 		       TIME(store_finding_position(&position, store, NULL, *vec_last(&ids))));
 }
 
-/* Each task is queued, claimed and finished in three transactions, with all the others waiting. */
-static void time_queue(void)
-{
-	double wall = milliseconds(CLOCK_MONOTONIC), processor = processor_ms();
-	repositories repos;
-	struct task task;
-
-	must(store_repos(&repos, &arena, store, 0));
-	for (int i = 0; i < TASKS; i++)
-		must(store_enqueue(
-			store, &(struct task){ .stage = STAGE_HUNT,
-					       .repo = repos.at[(size_t)i % repos.len].name,
-					       .area = "http",
-					       .attack_class = attack_classes[i % CLASS_COUNT].name,
-					       .depth = 1 + i,
-					       .priority = i % 7 }));
-	for (int i = 0; i < TASKS; i++)
-		must(store_claim(&task, &arena, store, 0) || store_task_finish(store, &task));
-	printf("queue: %.0f tasks a second, %.0f for each second of processor time\n",
-	       TASKS * 1e3 / (milliseconds(CLOCK_MONOTONIC) - wall),
-	       TASKS * 1e3 / (processor_ms() - processor));
-}
-
 int main(int argc, char **argv)
 {
 	double began = processor_ms();
@@ -172,9 +135,6 @@ int main(int argc, char **argv)
 	       processor_ms() - began);
 	time_reads();
 	triage_close(triage);
-	must(store_open(&store, argv[1], STORE_EXISTING));
-	time_queue();
-	store_close(store);
 	arena_free(&arena);
 	return 0;
 }

@@ -33,6 +33,10 @@ class Program:
     cursor: bytes  # the colour of its selected row, which any answer to a move must send
 
 
+def spoor_program(spoor: Path, store: Path) -> Program:
+    return Program([spoor, "--db", store, "--theme", "dark"], rb"The \w+ length", rb"48;5;238m")
+
+
 class Terminal:
     """A program that has drawn its first screen."""
 
@@ -143,16 +147,16 @@ def beside_a_scan(program: Program, folder: Path, scan: Sequence[str | Path]) ->
 def measure(name: str, spoor: Path, store: Path, checkout: Path) -> dict[str, str]:
     say(f"Measuring {name}")
     with tempfile.TemporaryDirectory() as folder:
-        command: list[str | Path] = [spoor, "--db", Path(shutil.copy(store, folder))]
+        copy = Path(shutil.copy(store, folder))
         program = {
-            "spoor": Program([*command, "--theme", "dark"], rb"The \w+ length", rb"48;5;238m"),
+            "spoor": spoor_program(spoor, copy),
             "tig": Program(["tig"], rb"\d{4}-\d\d-\d\d \d\d:\d\d", rb"\[42m"),
         }[name]
         return {
             "first screen, median": first_screen(program, checkout),
             **at_rest(program, checkout),
             "key to paint beside a scan, p95": beside_a_scan(
-                program, checkout, [*command, "scan", "--no-proofs", checkout]
+                program, checkout, [spoor, "--db", copy, "scan", "--no-proofs", checkout]
             ),
         }
 

@@ -40,7 +40,7 @@ TEST(mistakes_are_named_and_exit_with_2)
 	assert_contains(spoor_refuses("findings", "-x"), "unknown option -x");
 	assert_contains(spoor_refuses("findings", "--json=yes"), "--json takes no value");
 	assert_contains(spoor_refuses("findings", "--jobs", "2"), "findings does not take --jobs");
-	assert_contains(spoor_refuses("findings", "--sort", "size"), "use one of risk, place");
+	assert_contains(spoor_refuses("findings", "--sort", "size"), "use one of risk, severity");
 	assert_contains(spoor_refuses("show"), "usage: spoor show ID");
 	assert_contains(spoor_refuses("status", "now"), "does not expect \"now\"");
 	assert_contains(spoor_refuses("overrule", "abc", "reject"), "needs --reason TEXT");

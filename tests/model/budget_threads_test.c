@@ -19,6 +19,7 @@ static struct crowd *crowd_start(const struct rig *rig, enum stage stage)
 
 	for (int i = 0; i < CROWD; i++) {
 		crowd->errands[i].models = rig->models;
+		crowd->errands[i].books = rig->books;
 		crowd->errands[i].stage = stage;
 		require(!pthread_create(&crowd->threads[i], NULL, errand_run, &crowd->errands[i]));
 	}
@@ -119,11 +120,33 @@ TEST(each_repository_has_its_own_cap_on_tokens)
 	rig_close(&rig);
 }
 
+static struct spending spent_before;
+
+static int open_books(struct share others[ACCOUNT_COUNT], double *money UNUSED,
+		      void *context UNUSED)
+{
+	others[ACCOUNT_RUN] = others[ACCOUNT_REPO] = (struct share){ .spent = spent_before };
+	return 0;
+}
+
+static int close_books(void *context UNUSED, const struct share own[ACCOUNT_COUNT] UNUSED)
+{
+	return 0;
+}
+
+static void resume(struct rig *rig, struct spending spent)
+{
+	static const struct books books = { open_books, close_books };
+
+	spent_before = spent;
+	rig->books = &books;
+}
+
 TEST(a_cap_on_tasks_counts_those_before_a_resume)
 {
 	struct rig rig = rig_open(false, "[budget]\ntasks = 20", finish, NULL);
 
-	models_resume(rig.models, NULL, &(struct spending){ .tasks = 5 });
+	resume(&rig, (struct spending){ .tasks = 5 });
 	assert_int_equal(crowd_join(crowd_start(&rig, STAGE_HUNT), AGENT_FINISHED), 10);
 	assert_int_equal(crowd_join(crowd_start(&rig, STAGE_REPORT), AGENT_FINISHED), 5);
 	assert_int_equal(rig_close(&rig).requests, 15);
@@ -138,7 +161,7 @@ TEST(a_cap_on_time_ends_requests_in_flight)
 {
 	struct rig rig = rig_open(false, "[budget]\nrepo_minutes = 10", stay_silent, NULL);
 
-	models_resume(rig.models, "repo", &(struct spending){ .time = 10 * 60000 - 200 });
+	resume(&rig, (struct spending){ .time = 10 * 60000 - 200 });
 	assert_int_equal(crowd_join(crowd_start(&rig, STAGE_TRACE), AGENT_OUT_OF_BUDGET), CROWD);
 	assert_contains(rig_run(&rig, STAGE_TRACE, NULL)->result.why, "10 minutes");
 	rig_close(&rig);

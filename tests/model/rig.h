@@ -10,6 +10,7 @@ struct rig {
 	struct server *server;
 	struct settings *settings;
 	struct models *models;
+	const struct books *books;
 };
 
 /* In the config, $URL stands for the server, and $P for the provider. */
@@ -73,6 +74,7 @@ struct errand {
 	struct progress progress;
 	_Atomic bool stop;
 	struct models *models;
+	const struct books *books;
 	enum stage stage;
 	const char *repo;
 	int status;
@@ -139,6 +141,7 @@ static inline void *errand_run(void *argument)
 			       .request = "Go.",
 			       .tools = (const struct tool *[]){ &count, &done, NULL },
 			       .max_turns = 12,
+			       .books = errand->books,
 			       .context = errand,
 			       .watcher = &watcher,
 			       .progress = &errand->progress };
@@ -165,6 +168,7 @@ static inline struct errand *rig_run(const struct rig *rig, enum stage stage, co
 	struct errand *errand = arena_new(&test_arena, struct errand);
 
 	errand->models = rig->models;
+	errand->books = rig->books;
 	errand->stage = stage;
 	errand->repo = repo;
 	errand_run(errand);

@@ -101,6 +101,61 @@ TEST(claims_go_by_priority_then_age)
 	store_close(store);
 }
 
+static void add_hunts(struct store *store, const char *repo, int count, int favour)
+{
+	for (int i = 0; i < count; i++)
+		assert_ok(store_enqueue(
+			store,
+			&(struct task){ .stage = STAGE_HUNT,
+					.repo = repo,
+					.depth = i,
+					.priority = stage_priority(STAGE_HUNT) + favour * i }));
+}
+
+TEST(repositories_take_turns_and_what_is_found_comes_first)
+{
+	struct store *store = test_store();
+	struct buf order = { 0 };
+	struct task task;
+
+	add_hunts(store, "app", 4, 2);
+	add_hunts(store, "lib", 2, 0);
+	add_hunts(store, "tool", 1, 0);
+	for (int i = 0; i < 8; i++) {
+		assert_ok(store_claim(&task, &test_arena, store, 0) ||
+			  store_task_finish(store, &task));
+		buf_printf(&order, "%s %s %d, ", stage_name(task.stage), task.repo, task.depth);
+		if (!i)
+			assert_ok(store_enqueue(store, &(struct task){ .stage = STAGE_VALIDATE,
+								       .repo = "tool",
+								       .priority = stage_priority(
+									       STAGE_VALIDATE) }));
+	}
+	assert_string_equal(buf_finish(&order, &test_arena),
+			    "hunt app 3, validate tool 0, hunt lib 0, hunt tool 0, hunt app 2, "
+			    "hunt lib 1, hunt app 1, hunt app 0, ");
+	store_close(store);
+}
+
+TEST(what_a_dead_process_held_of_a_budget_counts_as_spent)
+{
+	struct store *store = test_store(), *other;
+	struct share own = { .spent = { .cost = 1, .tasks = 2 }, .held.cost = 0.5, .agents = 1 };
+	struct share seen;
+
+	assert_ok(store_open(&other, store_path(store), STORE_EXISTING) ||
+		  store_leases_renew(other, 10 * LEASE_MS) ||
+		  store_share_put(other, 1, "lib", &own));
+	assert_ok(store_other_shares(&seen, other, 1, "lib"));
+	require(!seen.spent.cost);
+	assert_ok(store_other_shares(&seen, store, 1, "lib"));
+	require(seen.spent.cost == 1 && seen.held.cost == 0.5 && seen.agents == 1);
+	assert_ok(store_leases_renew(other, -1) || store_other_shares(&seen, store, 1, "lib"));
+	require(seen.spent.cost == 1.5 && seen.spent.tasks == 2 && !seen.held.cost && !seen.agents);
+	store_close(other);
+	store_close(store);
+}
+
 TEST(gapfill_waits_for_its_own_repository)
 {
 	struct store *store = test_store();
@@ -178,7 +233,7 @@ TEST(a_lost_lease_cannot_write)
 	assert_fails(store_begin_task(frozen, &task), "lost its lease");
 	assert_int_equal(error_kind(), ERROR_CANCELLED);
 	assert_fails(store_task_finish(frozen, &task), "lost its lease");
-	assert_fails(store_task_act(frozen, &task, "reading"), "lost its lease");
+	assert_fails(store_task_set_gap(frozen, &task, "unread"), "lost its lease");
 
 	assert_ok(store_leases_renew(other, -1));
 	assert_ok(store_leases_reclaim(frozen, 2));
@@ -395,7 +450,10 @@ TEST(counts_and_cells_agree_with_the_tasks_whatever_happens)
 }
 
 RUN_TESTS(CASE(a_task_is_queued_once), CASE(requeue_runs_an_ended_or_running_task_again),
-	  CASE(claims_go_by_priority_then_age), CASE(gapfill_waits_for_its_own_repository),
+	  CASE(claims_go_by_priority_then_age),
+	  CASE(repositories_take_turns_and_what_is_found_comes_first),
+	  CASE(what_a_dead_process_held_of_a_budget_counts_as_spent),
+	  CASE(gapfill_waits_for_its_own_repository),
 	  CASE(a_trace_waits_for_every_recon_and_is_pending_meanwhile),
 	  CASE(a_retry_waits_for_its_time), CASE(a_lost_lease_cannot_write),
 	  CASE(a_cancelled_task_learns_of_it),

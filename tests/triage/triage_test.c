@@ -161,6 +161,10 @@ TEST(undo_never_takes_back_what_another_analyst_did)
 
 	assert_ok(triage_set_severity(triage, ONE_ID(id), SEVERITY_LOW, NULL));
 	assert_ok(triage_decide(triage, ONE_ID(id), STATUS_REJECTED, "safe"));
+	assert_fails(triage_decide(second, ONE_ID(id), STATUS_CONFIRMED, "not safe"),
+		     "first has rejected");
+	require(second->contested && test_load(second->store, id).decision == STATUS_REJECTED);
+	second->insists = true;
 	assert_ok(triage_decide(second, ONE_ID(id), STATUS_CONFIRMED, "not safe"));
 	assert_fails(triage_undo(triage), "second has changed that since");
 	assert_ok(triage_undo(triage));

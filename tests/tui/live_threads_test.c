@@ -104,6 +104,35 @@ TEST(analysts_see_each_other_unless_frozen)
 	midscan_free(&scan);
 }
 
+TEST(a_decision_against_another_analysts_is_asked_about)
+{
+	struct midscan scan = midscan_make();
+	struct terminal *second = midscan_open(&scan, 120, 32, "env SPOOR_ANALYST=second", NULL);
+	const char *db = store_path(scan.store);
+
+	terminal_wait(second, "Hunter's claim");
+	terminal_type(second, "xsafe");
+	terminal_wait(second, "reason: safe");
+	require(!run_spoor("overrule", scan.chunk, "confirm", "--reason", "I ran it", "--db", db)
+			 .status);
+	terminal_type(second, ENTER);
+	terminal_wait(second, "has confirmed *: I ran it");
+	terminal_wait(second, "Replace their decision");
+	assert_int_equal(midscan_finding(&scan, scan.chunk).decision, STATUS_CONFIRMED);
+	terminal_type(second, "y");
+	terminal_wait(second, "rejected*undoes");
+	assert_string_equal(midscan_finding(&scan, scan.chunk).decision_reason, "safe");
+
+	struct ran ran = run_spoor("overrule", scan.chunk, "confirm", "--reason", "no", "--db", db);
+	assert_int_equal(ran.status, 2);
+	assert_contains(ran.errors, "second has rejected");
+	require(!run_spoor("overrule", scan.chunk, "confirm", "--reason", "no", "--force", "--db",
+			   db)
+			 .status);
+	midscan_close(second);
+	midscan_free(&scan);
+}
+
 /* Under the sanitizers. Left out are the keys that quit, and those that start other programs. */
 TEST(survives_any_keys_and_sizes)
 {
@@ -133,4 +162,5 @@ TEST(survives_any_keys_and_sizes)
 RUN_TESTS(CASE(survives_any_keys_and_sizes), CASE(the_selection_follows_its_item),
 	  CASE(a_locked_store_holds_up_only_the_saving),
 	  CASE(a_process_about_to_stop_leaves_the_store_to_others),
-	  CASE(analysts_see_each_other_unless_frozen))
+	  CASE(analysts_see_each_other_unless_frozen),
+	  CASE(a_decision_against_another_analysts_is_asked_about))

@@ -160,24 +160,25 @@ bool fleet_connects(struct repo *consumer, const struct repo *library)
 }
 
 /* A program that holds most of a library has taken it, and so has given nothing to its users. */
-static bool has_taken(const struct repo *program, const struct repo *library)
+static repos taken_by(struct arena *arena, const struct repo *program)
 {
+	repos taken = { 0 };
+
 	vec_each(link, &program->links)
-		if (link->library == library && link->vendored)
-			return program->has_main && !library->has_main &&
-			       copies_count(NULL, program, library) * 4 >= library->prints.len * 3;
-	return false;
+		if (link->vendored && program->has_main && !link->library->has_main &&
+		    copies_count(NULL, program, link->library) * 4 >= link->library->prints.len * 3)
+			vec_add(arena, &taken, link->library);
+	return taken;
 }
 
-static bool uses(const struct fleet *fleet, struct repo *consumer, const struct repo *library)
+static bool uses(struct repo *consumer, const struct repo *library, const repos *taken)
 {
 	struct arena arena = { 0 };
 	repos all = fleet_closure(&arena, consumer);
 	bool connects = repos_have(&all, library), passed_on = false;
 
-	vec_each(source, &fleet->repos)
-		passed_on |= !connects && has_taken(library, *source) &&
-			     fleet_connects(consumer, *source);
+	vec_each(source, taken)
+		passed_on |= !connects && fleet_connects(consumer, *source);
 	arena_free(&arena);
 	return consumer != library && !passed_on && fleet_connects(consumer, library);
 }
@@ -193,14 +194,16 @@ int fleet_consumers(strings *out, struct arena *arena, struct fleet *fleet, cons
 		return fail_input("%s is not in the fleet", library);
 	if (fleet_survey(fleet, progress))
 		return -1;
+
+	repos taken = taken_by(arena, used);
 	vec_each(repo, &fleet->repos)
-		has_users = has_users || uses(fleet, *repo, used);
+		has_users = has_users || uses(*repo, used, &taken);
 	vec_each(repo, &fleet->repos) {
 		bool may_use = (*repo)->absent.len ||
 			       ((has_users || !used->has_main) &&
 				((*repo)->loads_code || (*repo)->missing.entries.len));
 
-		if (*repo != used && (may_use || uses(fleet, *repo, used)))
+		if (*repo != used && (may_use || uses(*repo, used, &taken)))
 			vec_add(arena, out, arena_strdup(arena, (*repo)->member.name));
 	}
 	if (used->has_main || !has_users)

@@ -9,11 +9,20 @@ struct linking {
 	struct repo *consumer;
 };
 
-static struct link *link_to(struct repo *consumer, struct repo *library)
+static struct link *link_of(const struct repo *consumer, const struct repo *library)
 {
 	vec_each(link, &consumer->links)
 		if (link->library == library)
 			return link;
+	return NULL;
+}
+
+static struct link *link_to(struct repo *consumer, struct repo *library)
+{
+	struct link *link = link_of(consumer, library);
+
+	if (link)
+		return link;
 	vec_add(&consumer->arena, &consumer->links, (struct link){ .library = library });
 	return vec_last(&consumer->links);
 }
@@ -202,7 +211,8 @@ static void link_by_symbols(struct linking *at, struct repo *library)
 
 static void link_by_includes(struct linking *at, struct repo *library)
 {
-	bool uses_symbols = link_to(at->consumer, library)->linked;
+	const struct link *link = link_of(at->consumer, library);
+	bool uses_symbols = link && link->linked;
 
 	map_each(entry, &at->consumer->included) {
 		const struct want *want = entry->value;
@@ -249,7 +259,6 @@ static void link_by_copies(struct linking *at, struct repo *library)
 void links_find(struct fleet *fleet, struct repo *consumer)
 {
 	struct linking at = { fleet, consumer };
-	size_t kept = 0;
 
 	vec_each(use, &consumer->member.uses)
 		link_declared(&at, *use);
@@ -263,8 +272,4 @@ void links_find(struct fleet *fleet, struct repo *consumer)
 		link_by_includes(&at, *library);
 		link_by_copies(&at, *library);
 	}
-	vec_each(link, &consumer->links)
-		if (link->linked || link->vendored)
-			consumer->links.at[kept++] = *link;
-	consumer->links.len = kept;
 }

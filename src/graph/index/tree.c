@@ -98,7 +98,7 @@ void tree_open(struct tree *tree, const struct snapshot *snapshot,
 	*tree = (struct tree){ .options = options };
 	add_snapshot(tree, snapshot, JOB_REPO);
 	vec_each(neighbour, &options->neighbours)
-		if (*neighbour != snapshot)
+		if (!same((*neighbour)->name, snapshot->name))
 			add_snapshot(
 				tree, *neighbour,
 				arena_printf(&tree->arena, JOB_FLEET "%s/", (*neighbour)->name));

@@ -111,8 +111,7 @@ static int check_once(struct agents *agents, struct progress *progress)
 }
 
 /* A workstation that is opened on old results waits for no server, until it has work for one. */
-int agents_open(struct agents **out, const struct scan_options *options, struct store *store,
-		int64_t run)
+int agents_open(struct agents **out, const struct scan_options *options)
 {
 	bool scanning = options->headless || options->repos.len;
 	struct agents *agents;
@@ -123,8 +122,7 @@ int agents_open(struct agents **out, const struct scan_options *options, struct 
 	if (!agents)
 		return 0;
 	check_sandbox(agents);
-	if ((run && ledger_restore(agents->models, store, run)) ||
-	    (scanning ? check_once(agents, NULL) : models_check_keys(agents->models))) {
+	if (scanning ? check_once(agents, NULL) : models_check_keys(agents->models)) {
 		agents_close(agents);
 		return -1;
 	}
@@ -187,7 +185,7 @@ int agents_check(strings *out, struct arena *arena, const struct scan_options *o
 
 	*out = (strings){ 0 };
 	scanning.headless = true;
-	if (agents_open(&agents, &scanning, NULL, 0))
+	if (agents_open(&agents, &scanning))
 		return -1;
 	if (!agents)
 		return 0;

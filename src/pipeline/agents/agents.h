@@ -10,12 +10,9 @@
 /* A gap that is a model's doing, and not the built-in engine's, says so first. */
 #define GAP_MODEL "model: "
 
-/*
- * Checks the prompts, the keys, the models and the sandbox, and takes up what `run` has spent; 0
- * is a run that has not begun. Gives NULL, and succeeds, if no stage has a model.
+/* Checks the prompts, keys, models and sandbox. Gives NULL, and succeeds, if no stage has a model.
  */
-int agents_open(struct agents **out, const struct scan_options *options, struct store *store,
-		int64_t run);
+int agents_open(struct agents **out, const struct scan_options *options);
 void agents_close(struct agents *agents);
 uint64_t agents_digest(const struct agents *agents); /* of the prompts and the models */
 strings agents_notices(const struct agents *agents); /* for the user, before the run starts */

@@ -70,15 +70,15 @@ static int recall_reply(const char **out, void *context, const char *digest)
 	if (job->options->fresh)
 		return 0;
 	return WITH_STORE(job, store_task_was_asked_for(&asked_for, store, job->task.id) ||
-				       (!asked_for && store_reply(out, &job->arena, store,
-								  job->task.run, digest)));
+				       (!asked_for &&
+					store_reply(out, &job->arena, store, &job->task, digest)));
 }
 
 static int keep_reply(void *context, const char *digest, const char *reply)
 {
 	struct job *job = ((struct desk *)context)->job;
 
-	return WITH_STORE(job, store_reply_put(store, job->task.run, digest, reply));
+	return WITH_STORE(job, store_reply_put(store, &job->task, digest, reply));
 }
 
 static const struct agent_memory memory = { recall_reply, keep_reply };
@@ -116,6 +116,8 @@ void desk_open(struct desk *desk, struct job *job, const struct role *role,
 			   .context = desk,
 			   .watcher = &desk->watcher,
 			   .memory = &memory,
+			   .books = job->task.id ? &ledger_books : NULL,
+			   .run = job->task.run,
 			   .progress = &job->progress },
 		.engine = models_for(job->agents->models, job->task.stage)->engine,
 		.prompt_hash = arena_strdup(&job->arena,

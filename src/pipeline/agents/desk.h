@@ -22,10 +22,10 @@ struct agents {
 	struct arena arena;
 };
 
-/* All of agents_open but the network, the sandbox and the store. */
+/* All of agents_open but the network and the sandbox. */
 int agents_load(struct agents **out, const struct scan_options *options);
 strings agents_engines(struct arena *arena, const struct agents *agents); /* fallbacks aside */
-int ledger_restore(struct models *models, struct store *store, int64_t run);
+extern const struct books ledger_books; /* in the store; their context is a desk */
 
 struct role {
 	const char *prompt;

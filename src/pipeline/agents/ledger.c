@@ -1,4 +1,5 @@
-/* What a run's tasks say of it: how much has been spent, and how its hunters are doing. */
+/* What the store says of a run: how much has been spent, and how its hunters are doing. */
+#include "../scheduler.h"
 #include "scope.h"
 #include "spoor/agents.h"
 
@@ -11,56 +12,33 @@ static int load_tasks(tasks *out, struct arena *arena, struct store *store, cons
 	return store_tasks(out, arena, store, &(struct query){ .filter = &filter });
 }
 
-struct account {
-	struct spending spent;
-	int64_t until; /* the end of the time counted so far */
-};
-
-static int by_start(const void *a, const void *b)
+static int open_books(struct share others[ACCOUNT_COUNT], double *money, void *context)
 {
-	int64_t x = ((const struct task *)a)->started, y = ((const struct task *)b)->started;
+	struct job *job = ((struct desk *)context)->job;
+	const struct task *task = &job->task;
+	struct store *store = job_lock(job);
 
-	return (x > y) - (x < y);
+	if (store_begin(store))
+		return job_unlock(job, -1);
+	if (store_run_budget(money, store, task->run) ||
+	    store_other_shares(&others[ACCOUNT_RUN], store, task->run, NULL) ||
+	    store_other_shares(&others[ACCOUNT_REPO], store, task->run, task->repo))
+		return job_unlock(job, store_end(store, -1));
+	return 0;
 }
 
-/* Tasks come in the order in which they started, so time that they shared is counted once. */
-static void add_task(struct account *account, const struct task *task)
+static int close_books(void *context, const struct share own[ACCOUNT_COUNT])
 {
-	int64_t ended = MAX(task->ended, task->acted);
+	struct job *job = ((struct desk *)context)->job;
+	const struct task *task = &job->task;
+	struct store *store = job->pipeline->store;
+	int status = store_share_put(store, task->run, NULL, &own[ACCOUNT_RUN]) ||
+		     store_share_put(store, task->run, task->repo, &own[ACCOUNT_REPO]);
 
-	account->spent.tokens += task->tokens_in + task->tokens_out;
-	account->spent.cost += task->cost;
-	account->spent.tasks++;
-	if (task->started) {
-		account->spent.time += MAX(0, ended - MAX(task->started, account->until));
-		account->until = MAX(account->until, ended);
-	}
+	return job_unlock(job, store_end(store, status));
 }
 
-int ledger_restore(struct models *models, struct store *store, int64_t run)
-{
-	struct arena arena = { 0 };
-	struct account whole = { 0 };
-	struct map repos = { 0 };
-	tasks all = { 0 };
-	int status = load_tasks(&all, &arena, store, "");
-
-	vec_sort(&all, by_start);
-	vec_each(task, &all) {
-		if (task->run != run || !(task->tokens_in + task->tokens_out))
-			continue;
-		if (!map_get(&repos, task->repo))
-			map_put(&repos, task->repo, arena_new(&arena, struct account));
-		add_task(map_get(&repos, task->repo), task);
-		add_task(&whole, task);
-	}
-	models_resume(models, NULL, &whole.spent);
-	map_each(entry, &repos)
-		models_resume(models, entry->key, &((struct account *)entry->value)->spent);
-	map_free(&repos);
-	arena_free(&arena);
-	return status;
-}
+const struct books ledger_books = { open_books, close_books };
 
 /* A merged finding was a candidate too, but is counted only when asked for. */
 static int count_findings(int *out, struct arena *arena, struct store *store, const char *text)

@@ -123,7 +123,7 @@ static int serve_run_of(struct pipeline *pipeline, const char *id)
 	pipeline->options.headless = true;
 	pipeline->options.repos = (strings){ 0 };
 	vec_add(arena, &pipeline->options.repos, repo.argument);
-	if (agents_open(&pipeline->agents, &pipeline->options, pipeline->store, repo.run))
+	if (agents_open(&pipeline->agents, &pipeline->options))
 		return -1;
 	return scheduler_start(pipeline);
 }

@@ -77,7 +77,7 @@ static int open_agents(struct job *job)
 	struct pipeline *pipeline = job->pipeline;
 
 	pipeline->options.headless = true;
-	if (agents_open(&pipeline->agents, &pipeline->options, pipeline->store, 0))
+	if (agents_open(&pipeline->agents, &pipeline->options))
 		return -1;
 	job->agents = pipeline->agents;
 	job->task.stage = STAGE_REPORT;

@@ -10,11 +10,7 @@
 
 static int dedupe_run(struct job *job)
 {
-	struct fleet *fleet;
-
-	if (job_fleet(&fleet, job))
-		return -1;
-	return fleet_consumers(&job->consumers, &job->arena, fleet, job->task.repo, &job->progress);
+	return job_consumers(&job->consumers, job, job->task.repo);
 }
 
 static bool is_open(const struct finding *finding)

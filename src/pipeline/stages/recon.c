@@ -93,12 +93,8 @@ static int make_past(void *value, struct arena *arena, struct job *job, const ch
 		       : past_fixes_of(value, arena, snapshot, &job->progress);
 }
 
-static void free_past(void *value UNUSED)
-{
-}
-
-static const struct shared_kind past_kind = { "past fixes", sizeof(past_fixes), make_past,
-					      free_past, false };
+static const struct shared_kind past_kind = { "past fixes", sizeof(past_fixes), make_past, NULL,
+					      false };
 
 /* Where flaws have been fixed before, the hunt comes sooner, and soonest for the same kinds. */
 static void follow_hunts(struct job *job, const past_fixes *fixes)
@@ -257,16 +253,22 @@ static int commit_repository(struct job *job, struct store *store)
 				      options->build_folder };
 	int64_t mark = parse_mark(job), before;
 	struct tally tally;
+	struct run run;
 
+	if (store_run(&run, &job->arena, store, task->run))
+		return -1;
+
+	bool joins = task->queued > run.started;
 	if (store_counter(&before, store, task->run, name) ||
 	    store_counter_add(store, task->run, name, mark - before) ||
 	    store_parse_settings_put(store, task->run, task->repo, &settings) ||
 	    store_tally(&tally, store, task->run) ||
 	    store_areas_put(store, task->run, task->repo, &job->areas) ||
-	    (!before && heal_wishes(job, store)))
+	    (!before && joins && heal_wishes(job, store)))
 		return -1;
 	follow_areas(job, before && before != mark);
-	if (before == mark || (!before && !tally.tasks[STAGE_DEDUPE][TASK_DONE]))
+	if (before == mark ||
+	    (!before && !((joins || task->fence > 1) && tally.tasks[STAGE_DEDUPE][TASK_DONE])))
 		return 0;
 	return judge_again(job, store, before);
 }
