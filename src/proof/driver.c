@@ -32,6 +32,11 @@ struct writer {
 	bool needs_input, has_callback;
 };
 
+static bool seeks_leak(const struct writer *writer)
+{
+	return writer->claim && writer->claim->cwe == 401;
+}
+
 /* One call in the making. */
 struct draft {
 	const struct function *function;
@@ -352,6 +357,10 @@ static int write_call(struct writer *writer, const struct function *function, co
 		target = arena_printf(
 			arena, "%s = ",
 			new_handle(writer, result, "0", !function->ir->result->target->is_const));
+	else if (seeks_leak(writer) && function->ir->result->kind == IR_TYPE_POINTER)
+		target = arena_printf(
+			arena,
+			"%s = ", new_handle(writer, "kept, so that it is no leak", "0", false));
 	if (draft.conditions.len)
 		LINE(writer, "if (%s)", strings_join(arena, &draft.conditions, " && "));
 	LINE(writer, "%s%s%s(%s);", draft.conditions.len ? "\t" : "", target, function->name,
@@ -380,8 +389,11 @@ static int write_library_calls(struct writer *writer)
 		vec_each(use, &uses)
 			try_call(writer, *use, NULL);
 	}
-	/* Given two handles, the entry point may have made one the other's to destroy. */
-	for (size_t i = taken > 1 ? 0 : writer->handles.len; i--;) {
+	/*
+	 * Given two handles, the entry point may have made one the other's to destroy. And the
+	 * wrong way to destroy one would leak.
+	 */
+	for (size_t i = taken > 1 || seeks_leak(writer) ? 0 : writer->handles.len; i--;) {
 		struct handle made = writer->handles.at[i];
 		const struct function *destroyer =
 			made.made ? usage_destroyer(writer->trial, made.record) : NULL;

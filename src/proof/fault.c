@@ -90,6 +90,8 @@ bool fault_shows(const struct lab *lab, const struct fault *fault, const struct 
 		return false;
 	if (wanders(fault->cwe))
 		return is_on_stack(lab, fault, &claim->sink, false);
+	if (fault->cwe == 401) /* the allocator may be wrapped */
+		return is_on_stack(lab, fault, &claim->sink, true);
 	if (!is_same_place(lab, &fault->frames.at[0], &claim->sink))
 		return false;
 	vec_each(site, &claim->sites)
@@ -123,6 +125,8 @@ bool fault_repeats(const struct fault *a, const struct fault *b)
 	if (a->excuse || b->excuse || a->attack_class != b->attack_class || a->cwe != b->cwe)
 		return false;
 	const struct step *x = place_of(a), *y = place_of(b);
+	if (a->cwe == 401 && a->depth > 1 && b->depth > 1 && x[1].line != y[1].line)
+		return false;
 	return a->cwe == 835 || (same(x->file, y->file) && x->line == y->line);
 }
 

@@ -153,6 +153,7 @@ struct program {
 	bool linked[2];
 	const struct part *vital; /* it has the claim's function, and must compile */
 	bool allocations_fail;	  /* one that is too large gives NULL, and no report */
+	bool seeks_leaks;
 };
 
 #define PROGRAM_PLACE "/program"

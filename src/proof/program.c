@@ -251,7 +251,8 @@ int program_open(struct program *out, struct trial *trial, const struct driver *
 	*out = (struct program){ .driver = *driver,
 				 .reach = reach_from(trial, &driver->calls),
 				 .vital = sink ? lab_part(trial->lab, sink->unit) : NULL,
-				 .allocations_fail = !claim || claim->cwe != 789 };
+				 .allocations_fail = !claim || claim->cwe != 789,
+				 .seeks_leaks = claim && claim->cwe == 401 };
 	if (try_entry(trial, driver, claim))
 		return -1;
 	vec_each(part, &out->reach.parts)
@@ -288,9 +289,9 @@ const char *program_options(struct arena *arena, const struct program *program)
 {
 	return arena_printf(
 		arena,
-		"detect_leaks=0:detect_odr_violation=0:handle_abort=1:max_allocation_size_mb=128:"
+		"detect_leaks=%d:detect_odr_violation=0:handle_abort=1:max_allocation_size_mb=128:"
 		"allocator_may_return_null=%d",
-		program->allocations_fail);
+		program->seeks_leaks, program->allocations_fail);
 }
 
 int program_run(struct sandbox_result *out, struct trial *trial, struct program *program,
@@ -298,7 +299,7 @@ int program_run(struct sandbox_result *out, struct trial *trial, struct program 
 {
 	struct arena *arena = trial->arena;
 	const char *own = binary == BINARY_FUZZ
-				  ? "symbolize=0:malloc_context_size=0:quarantine_size_mb=8"
+				  ? "symbolize=0:malloc_context_size=2:quarantine_size_mb=8"
 				  : "external_symbolizer_path=" LLVM_BIN
 				    "llvm-symbolizer:print_legend=0:"
 				    "log_path=" SANDBOX_SCRATCH "/" REPORTS "/report";

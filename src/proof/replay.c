@@ -90,9 +90,9 @@ int replay_once(faults *out, struct trial *trial, struct program *program, struc
 
 int replay_recalled(faults *out, struct trial *trial, struct program *program, struct bytes input)
 {
-	const char *key =
-		arena_printf(trial->arena, "%s %d %s", program->basis, program->allocations_fail,
-			     digest_of(input.at, input.len).hex);
+	const char *key = arena_printf(trial->arena, "%s %s %s", program->basis,
+				       program_options(trial->arena, program),
+				       digest_of(input.at, input.len).hex);
 	const char *log = lab_recall(trial->lab, key);
 
 	if (!log) {

@@ -36,6 +36,7 @@ static const struct kind {
 	{ "allocation-size-too-big", NULL, CLASS_DOS, 789, NEEDS_CLAIM },
 	{ "calloc-overflow", NULL, CLASS_DOS, 789, NEEDS_CLAIM },
 	{ "endless-loop", NULL, CLASS_DOS, 835, NEEDS_CLAIM },
+	{ "Direct leak of", "memory-leak", CLASS_DOS, 401, NEEDS_CLAIM },
 	{ "ABRT", "failed-assertion", CLASS_DOS, 617, 0 },
 	{ "command-injection", NULL, CLASS_INJECTION, 78, 0 },
 	{ "query-injection", NULL, CLASS_INJECTION, 89, NEEDS_CLAIM },
@@ -45,7 +46,9 @@ static const struct kind {
 
 bool proof_can_show(const struct claim *claim)
 {
-	static const int cwes[] = { 476, 690, 134, 77, 78, 88, 89, 22, 369, 617, 674, 789, 835 };
+	static const int cwes[] = {
+		476, 690, 134, 77, 78, 88, 89, 22, 369, 401, 617, 674, 789, 835
+	};
 	enum class_id class;
 
 	if (!claim->sink.function || class_parse(&class, claim->attack_class))
@@ -56,9 +59,12 @@ bool proof_can_show(const struct claim *claim)
 	return class <= CLASS_LIFETIME;
 }
 
+/* Each leak is a report of its own. */
 static bool begins_report(const char *line)
 {
-	return strstr(line, ": runtime error: ") || strstr(line, "==ERROR: ");
+	if (strstr(line, "==ERROR: "))
+		return !strstr(line, "LeakSanitizer");
+	return strstr(line, ": runtime error: ") || strstr(line, "irect leak of ");
 }
 
 bool place_parse(struct step *out, struct arena *arena, const char *text)

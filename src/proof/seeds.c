@@ -9,7 +9,7 @@
 #include "harness/harness.h"
 #include "signature.h"
 
-enum { PROGRAM_SAMPLES_MAX = 100, LITERALS_MAX = 60 };
+enum { PROGRAM_SAMPLES_MAX = 100, LITERALS_MAX = 60, OPENERS_MAX = 60, OPENED_LEN = 64 };
 enum { WORDS_MAX = 400, WORD_LIMIT = 32, LENGTH_MAX = 70000, DEEP = 200000, PREFIXES_MAX = 12 };
 
 /* The code's constants, as the bytes that an input would hold. */
@@ -236,6 +236,12 @@ inputs seeds_make(struct trial *trial, const struct program *program,
 		sow(&sower, samples.at[i], 2);
 	for (size_t i = 0; i < COUNT(lengths); i++)
 		sow(&sower, repeated(trial->arena, text_of("A"), lengths[i]), SPOOR_PROGRAM_SHAPES);
+	/* A format often begins with one of the code's constants. */
+	for (size_t i = 0; i < MIN(words.len, OPENERS_MAX); i++)
+		sow(&sower,
+		    joined(trial->arena, words.at[i],
+			   repeated(trial->arena, (struct bytes){ "", 1 }, OPENED_LEN)),
+		    1);
 	sow_nesting(&sower, program);
 	return sower.seeds;
 }

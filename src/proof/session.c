@@ -14,7 +14,8 @@ enum {
 	LONGEST_ROUND = 8000,
 	GRACE = 10000,
 	SHRINK_TIME = 600,
-	TIME_FOR_A_LINE = 4
+	TIME_FOR_A_LINE = 4,
+	TIME_FOR_A_BLOCK = 100
 };
 enum { PATIENCE = 16 }; /* on a busy machine, how many times its length a round may last */
 enum { CORPUS_LIMIT = 4 << 20, TABLE_LIMIT = 64 << 20, FUZZER_MEMORY = 1536 << 20 };
@@ -168,8 +169,9 @@ bool session_is_stale(const struct session *session, int64_t patience)
 	vec_each(function, &session->program.reach.functions)
 		enough += (int64_t)((*function)->ir->last_line - (*function)->ir->first_line + 1) *
 			  TIME_FOR_A_LINE;
-	enough *= session->program.driver.is_program ? 2 : 1;
-	return session->stopped || session->idle >= MIN(enough + FIRST_ROUND, patience);
+	enough = MIN(enough, (int64_t)session->blocks * TIME_FOR_A_BLOCK);
+	enough = (enough + FIRST_ROUND) * (session->program.driver.is_program ? 3 : 1);
+	return session->stopped || session->idle >= MIN(enough, patience);
 }
 
 int session_next(faults *out, struct session *session)

@@ -101,6 +101,17 @@ TEST(templates_are_filled_in)
 	}
 }
 
+TEST(a_template_gets_inline_and_the_types_of_recv)
+{
+	const struct code *code = CODE(
+		"a.c",
+		"#include \"config.h\"\nstatic LIB_INLINE RECV_TYPE_ARG4 f(void) { return 1; }\n",
+		"config.h.in", "#define LIB_INLINE @lib_inline@\n#undef RECV_TYPE_ARG4\n");
+
+	assert_null(code_function(code, "f")->damage);
+	assert_int_equal(code_function(code, "f")->result->size, 4);
+}
+
 TEST(a_real_config_is_not_second_guessed)
 {
 	struct buf config = { 0 };
@@ -224,6 +235,7 @@ RUN_TESTS(CASE(each_program_gets_its_nearest_header),
 	  CASE(a_repository_does_not_shadow_the_c_library),
 	  CASE(computed_names_and_links_are_followed),
 	  CASE(a_neighbour_supplies_its_headers_but_not_its_config), CASE(templates_are_filled_in),
+	  CASE(a_template_gets_inline_and_the_types_of_recv),
 	  CASE(a_real_config_is_not_second_guessed),
 	  CASE(missing_headers_are_reported_unless_they_are_another_platforms),
 	  CASE(includes_reach_nothing_outside_the_snapshot),

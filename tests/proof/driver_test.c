@@ -12,6 +12,8 @@ static const char api_h[] = "#include <stdio.h>\n"
 			    "int doc_put(struct doc *doc, const void *bytes, size_t len);\n"
 			    "int doc_span(const char *first, const char *end);\n"
 			    "int doc_word(const char *text);\n"
+			    "int doc_parse(char *memory, long size, unsigned flags);\n"
+			    "int doc_log(const char *text, __builtin_va_list rest);\n"
 			    "struct secret;\n"
 			    "int doc_peek(struct secret *secret, const char *text);\n";
 
@@ -27,6 +29,8 @@ static const char api_c[] =
 	"int doc_put(struct doc *doc, const void *bytes, size_t len) { return 0; }\n"
 	"int doc_span(const char *first, const char *end) { return *first; }\n"
 	"int doc_word(const char *text) { return *text; }\n"
+	"int doc_parse(char *memory, long size, unsigned flags) { return 0; }\n"
+	"int doc_log(const char *text, __builtin_va_list rest) { return doc_parse(0, 0, *text); }\n"
 	"int doc_peek(struct secret *secret, const char *text) { return *secret->at; }\n";
 
 static const char api_test_c[] =
@@ -62,6 +66,8 @@ TEST(input_takes_the_form_that_the_signature_asks_for)
 	assert_contains(driver_of("doc_span"), "doc_span(bytes1, bytes1 + spoor_size(0));");
 	assert_contains(driver_of("doc_feed"), "doc_feed(handle1, spoor_file(0));");
 	assert_contains(driver_of("doc_open"), "doc_open(spoor_path(0), \"rb\");");
+	assert_contains(driver_of("doc_parse"),
+			"doc_parse(bytes1, spoor_size(0), spoor_number(0, 2));");
 }
 
 TEST(a_handle_is_made_used_and_destroyed_as_the_tests_do_it)
@@ -82,6 +88,20 @@ TEST(a_handle_that_nothing_makes_is_not_invented)
 
 	assert_fails(driver_make(&driver, api(), function_in(api(), "doc_peek"), NULL),
 		     "how to make the `secret`");
+	assert_fails(driver_make(&driver, api(), function_in(api(), "doc_log"), NULL),
+		     "no driver can call");
+}
+
+TEST(a_tests_altered_copy_of_the_library_is_not_built)
+{
+	struct trial *trial =
+		trial_on(CODE("check/tests/a.c", "#define abort() 0\n#include \"../../lib.c\"\n",
+			      "lib.c", "void abort(void);\nvoid refuse(void) { abort(); }\n"));
+	const struct function *refuse = function_in(trial, "refuse");
+	struct reach_set reach = reach_from(trial, &(functions){ &refuse, 1, 1 });
+
+	require(reach.parts.len == 1);
+	assert_string_equal(reach.parts.at[0]->recipe->file, RECIPE_REPO "lib.c");
 }
 
 #define HEAD "==7==ERROR: AddressSanitizer: "
@@ -167,5 +187,6 @@ TEST(a_damaged_report_is_read_without_harm)
 RUN_TESTS(CASE(input_takes_the_form_that_the_signature_asks_for),
 	  CASE(a_handle_is_made_used_and_destroyed_as_the_tests_do_it),
 	  CASE(a_handle_that_nothing_makes_is_not_invented),
+	  CASE(a_tests_altered_copy_of_the_library_is_not_built),
 	  CASE(a_report_counts_only_for_its_kind_and_its_place),
 	  CASE(what_the_driver_caused_is_discarded), CASE(a_damaged_report_is_read_without_harm))

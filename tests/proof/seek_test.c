@@ -36,6 +36,69 @@ TEST(injection_is_shown_with_a_marker)
 	assert_string_equal(proof.kind, "command-injection");
 }
 
+static const char store_c[] =
+	"#include <sqlite3.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	"int look_up(const char *name) {\n"
+	"	char query[200];\n"
+	"	sqlite3 *db;\n"
+	"	sqlite3_open(\":memory:\", &db);\n"
+	"	sqlite3_exec(db, sqlite3_snprintf(200, query, \"SELECT %.99Q\", name), 0, 0, 0);\n"
+	"	snprintf(query, sizeof(query), \"SELECT '%s'\", name);\n"
+	"	sqlite3_exec(db, query, 0, 0, 0);\n"
+	"	return sqlite3_close(db);\n}\n"
+	"int show(const char *line) { return execl(\"/bin/sh\", \"sh\", \"-c\", line, NULL); }\n"
+	"char *copy(const char *text) {\n"
+	"	char *kept = strdup(text);\n"
+	"	return *text == '#' ? NULL : kept;\n}\n";
+
+TEST(so_are_a_query_and_an_exec_and_a_leak_has_a_report)
+{
+	struct trial *trial = trial_on(CODE("store.c", store_c));
+
+	/* The first query quotes the name, so it must let the marker by. */
+	assert_contains(SEEK(trial, "look_up", 12, 89).summary, "query-injection");
+	assert_contains(SEEK(trial, "show", 15, 78).summary, "command-injection");
+	/* What the driver is given and keeps is no leak. */
+	assert_string_equal(SEEK(trial, "copy", 17, 401).input, "23");
+}
+
+TEST(a_program_gets_datagrams_and_a_servers_replies)
+{
+	struct trial *trial = trial_on(CODE(
+		"a.c",
+		"#include <netinet/in.h>\n"
+		"static int heard(int fd, char *byte) { return recv(fd, byte, 1, 0) == 1; }\n"
+		"static int share(char byte) { return 1 / (byte - 'u'); }\n"
+		"int main(void) {\n"
+		"	struct sockaddr_in address = { AF_INET, 53, { htonl(INADDR_LOOPBACK) } };\n"
+		"	int client = socket(AF_INET, SOCK_STREAM, 0), own = socket(AF_INET, SOCK_DGRAM, 0);\n"
+		"	char reply, datagram;\n"
+		"	if (connect(client, (void *)&address, sizeof(address)) || !heard(client, &reply)) return 1;\n"
+		"	if (reply != 'u' || bind(own, (void *)&address, sizeof(address))) return 1;\n"
+		"	return heard(own, &datagram) && share(datagram);\n}\n"));
+
+	assert_contains(SEEK(trial, "share", 3, 369).summary, "division-by-zero");
+}
+
+TEST(the_repositorys_own_fuzz_target_gets_past_a_checksum)
+{
+	struct trial *trial = trial_on(CODE(
+		"record.c",
+		"int record(const unsigned char *at) {\n"
+		"	unsigned sum = 0;\n"
+		"	for (int i = 0; i < 4; i++) sum = sum * 1000003 ^ at[i];\n"
+		"	if (sum != ((unsigned)at[4] << 24 | at[5] << 16 | at[6] << 8 | at[7])) return 0;\n"
+		"	return 1 / (at[0] != 'r');\n}\n",
+		"fuzz/target.c",
+		"int record(const unsigned char *at);\n"
+		"int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {\n"
+		"	return size >= 8 && record(data) < 0;\n}\n"));
+	struct proof proof = SEEK(trial, "record", 5, 369);
+
+	assert_contains(proof.summary, "8 bytes given to LLVMFuzzerTestOneInput()");
+	assert_null(proof.driver);
+}
+
 static const char table_c[] = "#include \"table_size.h\"\n"
 			      "int table[TABLE_SIZE];\n"
 			      "int table_get(const unsigned char *bytes, unsigned long len) {\n"
@@ -43,12 +106,12 @@ static const char table_c[] = "#include \"table_size.h\"\n"
 
 TEST(the_repositorys_own_build_makes_what_the_parser_lacked)
 {
-	struct trial *trial =
-		trial_on(CODE("table.c",
-			      "#include \"made.h\"\n"
-			      "int half(const unsigned char *bytes, unsigned long len) {\n"
-			      "	return len ? 100 / bytes[0] : 0;\n}\n",
-			      "Makefile", "table.o: made.h\nmade.h:\n\ttouch $@\n"));
+	struct trial *trial = trial_on(
+		CODE("table.c",
+		     "#include \"made.h\"\n"
+		     "int half(const unsigned char *bytes, unsigned long len) {\n"
+		     "	return len ? 100 / bytes[0] : 0;\n}\n",
+		     "configure", "#!/bin/sh\necho 'table.o: made.h' >Makefile && touch made.h\n"));
 	struct proof proof = SEEK(trial, "half", 3, 369);
 
 	require(proof.reproduced);
@@ -149,6 +212,9 @@ TEST(cancelling_leaves_nothing_behind)
 }
 
 RUN_TESTS(CASE(injection_is_shown_with_a_marker),
+	  CASE(so_are_a_query_and_an_exec_and_a_leak_has_a_report),
+	  CASE(a_program_gets_datagrams_and_a_servers_replies),
+	  CASE(the_repositorys_own_fuzz_target_gets_past_a_checksum),
 	  CASE(the_repositorys_own_build_makes_what_the_parser_lacked),
 	  CASE(a_build_that_fails_wishes_for_what_it_lacks),
 	  CASE(a_proof_that_runs_wild_is_stopped_and_one_that_prints_a_report_has_none),

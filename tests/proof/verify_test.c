@@ -71,6 +71,8 @@ TEST(a_scan_reproduces_the_flaw_with_the_smallest_input)
 	assert_member(proof, "kind", "stack-buffer-overflow");
 	assert_int_equal(strlen(json_text(proof, "input")), 2 * 17);
 	assert_int_equal(cJSON_GetArraySize(spoor_json("findings")), 1);
+	assert_member(item_with(spoor_json("tasks", "class:proof"), "stage", "hunt"), "state",
+		      "done");
 	require(json_integer(
 			item_with(spoor_json("coverage", "class:oob-write"), "area", "top-level"),
 			"lines_executed", 0) > 0);

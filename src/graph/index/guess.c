@@ -17,6 +17,7 @@ static const char known_true[] =
 	"INTPTR_T INT8_T INT16_T INT32_T INT64_T LONGLONG LONG_LONG LONG_LONG_INT MBSTATE_T MODE_T "
 	"MSG_NOSIGNAL OFF_T PID_T PTRDIFF_T SA_FAMILY_T SIG_ATOMIC_T SIG_T SIZE_T SOCKADDR_STORAGE "
 	"SOCKADDR_IN6_SIN6_SCOPE_ID SOCKLEN_T SSIZE_T STRUCT_ADDRINFO STRUCT_ETHER_ADDR STRUCT_OPTION "
+	"AF_INET6 PF_INET6 IN_ADDR_T STRUCT_IN6_ADDR STRUCT_IOVEC STRUCT_POLLFD STRUCT_SOCKADDR_IN6 "
 	"STRUCT_SOCKADDR_STORAGE STRUCT_STAT_ST_BLKSIZE STRUCT_STAT_ST_MTIM_TV_NSEC "
 	"STRUCT_STAT_ST_RDEV STRUCT_TIMESPEC STRUCT_TIMEVAL STRUCT_TM_TM_GMTOFF STRUCT_TM_TM_ZONE "
 	"SUSECONDS_T UINTMAX_T UINTPTR_T UINT8_T UINT16_T UINT32_T UINT64_T UNSIGNED_LONG_LONG "
@@ -250,7 +251,8 @@ struct source *guess_header(struct tree *tree)
 	vec_each(name, &names) {
 		const char *value = **name == '_' ? NULL : guess_fact(tree, *name);
 
-		if (value || is_build_switch(*name) || same(*name, "STDC_HEADERS"))
+		if (value || is_build_switch(*name) ||
+		    lex_among(*name, "STDC_HEADERS TIME_WITH_SYS_TIME"))
 			guess_put(&text, *name, value ? value : "1");
 	}
 	map_each(decoration, &tree->decorations)

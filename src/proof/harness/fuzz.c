@@ -31,11 +31,12 @@
 #include <unistd.h>
 
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 
 #include "harness.h"
 
 enum { FAULTS_MAX = 256, NOTES_MAX = 32, KEPT_MAX = 64 << 10, STACK_REACH = 64 << 20 };
-enum { KEY_UNDEFINED = 1, KEY_ACCESS, KEY_STACK, KEY_SLOW };
+enum { KEY_UNDEFINED = 1, KEY_ACCESS, KEY_STACK, KEY_SLOW, KEY_LEAK };
 enum { TICK_US = 100000, TICKS_MAX = 3, FORK_SECONDS = 2, RUNS_UNTIMED = 32 };
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *, size_t));
@@ -61,7 +62,7 @@ static const uint8_t *input;
 static size_t input_size;
 static sigjmp_buf way_out;
 static volatile int inside, ticks;
-static int forking, shrinking;
+static int forking, shrinking, seeking_leaks;
 static pid_t fuzzer; /* the code under test may fork */
 static char *stack_top;
 static int64_t deadline, time_allowed;
@@ -159,6 +160,19 @@ void spoor_report(const char *kind, const char *detail)
 	fault(6, *kind);
 }
 
+/* The check is slow, so it is made only for an input that has run a new block. */
+void spoor_check_leaks(void)
+{
+	size_t block = 0;
+
+	if (!seeking_leaks)
+		return;
+	while (!shrinking && block < block_count && (seen[block] || !__start___sancov_cntrs[block]))
+		block++;
+	if (block < block_count && __lsan_do_recoverable_leak_check())
+		note_fault(0, KEY_LEAK + block);
+}
+
 void __ubsan_on_report(void)
 {
 	note_fault(7, KEY_UNDEFINED);
@@ -247,6 +261,8 @@ static void run_forked(void)
 		alarm(FORK_SECONDS);
 		inside = 1;
 		LLVMFuzzerTestOneInput(input, input_size);
+		if (!&spoor_tail)
+			spoor_check_leaks();
 		spoor_leave();
 	}
 	while (child > 0 && waitpid(child, NULL, 0) < 0)
@@ -306,6 +322,9 @@ static void try_probes(void)
 			save(path, data, size, O_TRUNC);
 		free(data);
 	}
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(count < 0 ? NULL : entries);
 }
 
 static void fuzz(int argc, char **argv)
@@ -410,7 +429,8 @@ int __wrap_main(int argc, char **argv)
 	deadline = now() + atol(argv[3]);
 	stack_top = __builtin_frame_address(0);
 	shrinking = !strcmp(argv[1], "shrink");
-	forking = shrinking || &spoor_forks;
+	seeking_leaks = strstr(getenv("ASAN_OPTIONS"), "detect_leaks=1") != NULL;
+	forking = shrinking || seeking_leaks || &spoor_forks;
 	prepare();
 	if (shrinking && LLVMFuzzerInitialize)
 		LLVMFuzzerInitialize(&argc, &argv);

@@ -45,10 +45,11 @@ void spoor_program(int (*main)(int, char **, char **), const char *const *option
 /* The sanitizer's function that every failed check of an access calls. */
 #define SPOOR_FAILED_CHECK "_ZN6__asan18ReportGenericErrorEmmmmbmjb"
 
-/* Between the harness's own files. fuzz.c and replay.c each define the last three. */
+/* Between the harness's own files. fuzz.c and replay.c each define the last four. */
 const unsigned char *spoor_piece(int piece, size_t *size);
 int spoor_piece_count(void);
 extern const int spoor_fuzzing;
+void spoor_check_leaks(void); /* if they are sought; all that the caller holds must be in scope */
 void spoor_report(const char *kind, const char *detail) __attribute__((noreturn));
 void spoor_leave(void) __attribute__((noreturn)); /* this input is done with */
 

@@ -25,12 +25,38 @@ static FILE *files[PIECES_MAX];
 static int held_count, file_count, rooms_used, first_descriptor;
 static int opens_files;
 
+int spoor_alive(const void *handle)
+{
+	return handle && !__asan_address_is_poisoned(handle);
+}
+
+/* The code under test may have freed or closed what it was given. */
+static void release(void)
+{
+	while (held_count)
+		if (spoor_alive(held[--held_count]))
+			free(held[held_count]);
+	while (file_count)
+		if (spoor_alive(files[--file_count]))
+			fclose(files[file_count]);
+	for (int i = 0; opens_files && spoor_fuzzing && i < DESCRIPTORS_SWEPT; i++)
+		close(first_descriptor + i);
+	rooms_used = opens_files = 0;
+}
+
+int spoor_end(void)
+{
+	spoor_check_leaks();
+	release();
+	return 0;
+}
+
 void spoor_begin(const unsigned char *data, size_t size, size_t tail)
 {
 	size_t taken = tail < size ? tail : size;
 	const unsigned char *end = data + size - taken;
 
-	spoor_end(); /* the last input may have been left half way */
+	release(); /* the last input may have been left half way */
 	memset(tail_bytes, 0, sizeof(tail_bytes));
 	memcpy(tail_bytes, end, taken < SPOOR_TAIL_MAX ? taken : SPOOR_TAIL_MAX);
 	for (piece_count = 0; piece_count < PIECES_MAX;) {
@@ -47,26 +73,6 @@ void spoor_begin(const unsigned char *data, size_t size, size_t tail)
 			break;
 		data = stop + strlen(SPOOR_BREAK);
 	}
-}
-
-int spoor_alive(const void *handle)
-{
-	return handle && !__asan_address_is_poisoned(handle);
-}
-
-/* The code under test may have freed or closed what it was given. */
-int spoor_end(void)
-{
-	while (held_count)
-		if (spoor_alive(held[--held_count]))
-			free(held[held_count]);
-	while (file_count)
-		if (spoor_alive(files[--file_count]))
-			fclose(files[file_count]);
-	for (int i = 0; opens_files && spoor_fuzzing && i < DESCRIPTORS_SWEPT; i++)
-		close(first_descriptor + i);
-	rooms_used = opens_files = 0;
-	return 0;
 }
 
 int spoor_piece_count(void)

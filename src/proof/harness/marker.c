@@ -183,5 +183,6 @@ QUERY(mysql_real_query, a, 1)
 
 void __wrap_exit(int status)
 {
+	spoor_check_leaks();
 	spoor_leave();
 }

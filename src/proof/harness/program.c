@@ -80,6 +80,7 @@ static void *converse(void *data)
 	shutdown(peer, SHUT_WR);
 	while (hear(peer))
 		continue;
+	spoor_check_leaks();
 	spoor_leave();
 }
 

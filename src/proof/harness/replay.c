@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <sanitizer/common_interface_defs.h>
+#include <sanitizer/lsan_interface.h>
 
 #include "harness.h"
 
@@ -15,18 +16,36 @@ enum { ENDLESS_SECONDS = 3 };
 int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
 
 const int spoor_fuzzing = 0;
-static volatile int faulted;
+static volatile int faulted, reporting;
 
 void __asan_on_error(void)
 {
 	faulted = 1;
 }
 
+/* The code goes on after one of UBSan's reports, which ends with its summary. */
+void __ubsan_on_report(void)
+{
+	reporting = 1;
+}
+
+void __sanitizer_on_print(const char *text)
+{
+	if (text[0] == 'S' && text[1] == 'U' && text[2] == 'M')
+		reporting = 0;
+}
+
 void spoor_leave(void)
 {
-	while (faulted) /* another thread is writing its report, and will end the process */
-		pause();
+	while (faulted || reporting) /* another thread is writing a report */
+		usleep(1000);
 	_exit(0);
+}
+
+void spoor_check_leaks(void)
+{
+	if (__lsan_do_recoverable_leak_check())
+		_exit(1);
 }
 
 void spoor_report(const char *kind, const char *detail)
@@ -63,5 +82,7 @@ int __wrap_main(int argc, char **argv)
 	signal(SIGVTALRM, on_overtime);
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = ENDLESS_SECONDS }, NULL);
 	LLVMFuzzerTestOneInput(data, size);
+	if (!&spoor_tail)
+		spoor_check_leaks();
 	spoor_leave();
 }
