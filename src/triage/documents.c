@@ -225,6 +225,27 @@ static void describe_validation(struct page *page, const struct finding *finding
 	list_steps(page, "Guards examined:", &validation->guards, finding->repo);
 }
 
+static void describe_routing(struct page *page, const struct finding *finding)
+{
+	const struct routing *routing = &finding->routing;
+
+	if (!routing->engine)
+		return;
+	say("## Routing: %s\n\n", TEXT(judgement_name(routing->judgement)));
+	paragraph(page, routing->judgement_reason);
+	fact(page, "Why this severity", strings_join(page->arena, &routing->reasons, " "));
+	if (routing->vector)
+		say("- **CVSS:** %d.%d, %s\n", routing->score / 10, routing->score % 10,
+		    CODE(routing->vector));
+	fact(page, "Owner", finding_owner(finding));
+	fact(page, "Why this owner", finding->assignee ? NULL : routing->owner_reason);
+	fact(page, "Open question", finding_doubt(finding));
+	vec_each(ticket, &finding->tickets)
+		fact(page, "Ticket", ticket->url ? ticket->url : ticket->key);
+	fact(page, "Routed by", routing->engine);
+	end_block(page);
+}
+
 static void describe_trace(struct page *page, const struct trace *trace)
 {
 	say("## %s: %s\n\n", TEXT(trace->consumer), reach_name(trace_outcome(trace)));
@@ -281,6 +302,7 @@ static int write_case(struct page *page, const char *id)
 		vec_each(trace, &finding.traces)
 			if (trace_outcome(trace) == triage_outcomes[i])
 				describe_trace(page, trace);
+	describe_routing(page, &finding);
 	say("## History\n\n");
 	vec_each(event, &history)
 		list_event(page, event, false);

@@ -120,6 +120,12 @@ TEST(each_finding_is_judged_and_owned_or_else_goes_to_the_inbox)
 	assert_member(routing_of(all, "split"), "owner", "(none)");
 	assert_contains(spoor_says("inbox"), "Who owns split.c?");
 
+	const char *paper =
+		spoor_says("case", member_text(item_with(all, "function", "told"), "id"));
+	assert_contains(paper, "## Routing: exploitable");
+	assert_contains(paper, "- **CVSS:** 9.8, ");
+	assert_contains(paper, "- **Owner:** core");
+
 	spoor_says("assign", member_text(item_with(all, "function", "split"), "id"), "net");
 	assert_int_equal(cJSON_GetArraySize(spoor_json("findings", "is:inbox")), 0);
 	assert_int_equal(
@@ -130,6 +136,21 @@ TEST(each_finding_is_judged_and_owned_or_else_goes_to_the_inbox)
 	assert_contains(report, "There are 5 open findings. **3 can be exploited now**, in app.");
 	assert_contains(report, "| net | 1 | 0 | 0 | 1 |");
 	assert_contains(report, "| `@acme/ruled` | 1 | 0 | 0 | 0 |");
+}
+
+TEST(a_fault_in_which_input_has_no_say_is_latent_even_in_code_that_runs)
+{
+	const char *app = test_folder("app");
+
+	test_write(app, "main.c",
+		   "#include <stdio.h>\n#include <stdlib.h>\nint main(void)\n{\n"
+		   "\treturn getchar() / (rand() % 4);\n}\n");
+	command_new_store();
+	spoor_says("scan", "--no-proofs", app);
+
+	const cJSON *found = spoor_json("findings", "cwe:369", "is:reachable");
+	assert_member(found, "0.status", "confirmed");
+	assert_member(found, "0.routing.judgement", "latent");
 }
 
 TEST(a_shallow_clone_does_not_give_every_file_to_the_last_author)
@@ -197,6 +218,7 @@ TEST(a_model_refines_the_routing_within_the_evidence)
 RUN_TESTS(CASE(scores_are_those_of_the_specification),
 	  CASE(codeowners_are_read_as_the_forges_read_them),
 	  CASE(each_finding_is_judged_and_owned_or_else_goes_to_the_inbox),
+	  CASE(a_fault_in_which_input_has_no_say_is_latent_even_in_code_that_runs),
 	  CASE(a_shallow_clone_does_not_give_every_file_to_the_last_author),
 	  CASE(a_trace_from_the_network_raises_a_library_flaw),
 	  CASE(a_model_refines_the_routing_within_the_evidence))

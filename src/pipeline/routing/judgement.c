@@ -83,6 +83,20 @@ static bool needs_no_input(const struct finding *finding)
 	       finding->claim.severity > SEVERITY_LOW;
 }
 
+/* Such as a leak when an allocation fails: input gets to the code, but has no say in the fault. */
+static bool is_out_of_reach(const struct finding *finding)
+{
+	const struct proof *proof = finding_best_proof(finding);
+
+	vec_each(trace, &finding->traces)
+		if (trace->overruled)
+			return false;
+	return same(finding->claim.engine, ENGINE_BUILT_IN) &&
+	       finding->claim.attacker == ATTACKER_NONE &&
+	       finding->claim.severity == SEVERITY_LOW && finding->decision == STATUS_CANDIDATE &&
+	       !(proof && proof->reproduced);
+}
+
 static void judge_by_traces(struct job *job)
 {
 	struct finding *finding = &job->finding;
@@ -92,6 +106,9 @@ static void judge_by_traces(struct job *job)
 
 	if (finding_status(finding) != STATUS_CONFIRMED) {
 		judge(job, JUDGEMENT_UNDECIDED, "It is not settled that this is a flaw.");
+	} else if (reached && is_out_of_reach(finding)) {
+		judge(job, JUDGEMENT_LATENT,
+		      "Its code runs in %s, but no input is known to bring it about.", reached);
 	} else if (reached) {
 		judge(job, JUDGEMENT_EXPLOITABLE, "Outside input gets to it in %s.", reached);
 	} else if (!finding->traces.len) {
