@@ -174,8 +174,41 @@ TEST(a_model_is_asked_only_about_what_has_changed)
 	server_stop(server);
 }
 
+/* Reports the call that it is told to, and else does as a diligent model would. */
+static void report_copy(struct said *said, const struct heard *heard, void *context)
+{
+	if (actor_is(heard, "Hunt") && heard->turn == 1)
+		say_call(
+			said, "report",
+			"{'title':'overflow','file':'name.c','line':5,'quote':'%s',"
+			"'attacker':'network','boundary':'the socket','severity':'high',"
+			"'path':['name.c:2 the input'],'condition':'len > 16','argument':'Nothing checks it.'}",
+			*(const char **)context);
+	else
+		actor_play(said, heard, NULL);
+}
+
+TEST(a_models_finding_keeps_its_id_when_its_line_is_split)
+{
+	const char *repo = relay_make(), *quote = "board_copy(name, bytes, len);", *id;
+	struct server *server =
+		server_start(&(struct server_options){ .script = report_copy, .context = &quote });
+	struct asked unused;
+
+	relay_edit(repo, "name.c", "memcpy", "board_copy");
+	scan_with(server, repo, &unused);
+	id = member_text(shown_in("name_store"), "id");
+	relay_edit(repo, "name.c", "board_copy(name, ", "board_copy(name,\n\t\t   ");
+	quote = "board_copy(name,";
+	scan_with(server, repo, &unused);
+	assert_member(shown_in("name_store"), "id", id);
+	assert_member(shown_in("name_store"), "evidence.quote", quote);
+	server_stop(server);
+}
+
 RUN_TESTS(CASE(an_unchanged_rescan_takes_the_last_run_over),
 	  CASE(a_change_reaches_the_results_that_rest_on_it_and_no_others),
 	  CASE(a_header_outside_the_repository_and_a_damaged_cache_are_noticed),
 	  CASE(a_change_to_one_repository_leaves_the_traces_of_another),
-	  CASE(a_model_is_asked_only_about_what_has_changed))
+	  CASE(a_model_is_asked_only_about_what_has_changed),
+	  CASE(a_models_finding_keeps_its_id_when_its_line_is_split))

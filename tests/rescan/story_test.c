@@ -81,4 +81,21 @@ TEST(a_flaw_is_followed_from_first_sighting_to_closure_and_back)
 	mock_stop(ingest);
 }
 
-RUN_TESTS(CASE(a_flaw_is_followed_from_first_sighting_to_closure_and_back))
+TEST(a_fix_that_validate_accepts_leaves_the_ticket_open_until_it_is_verified)
+{
+	const char *repo = relay_make();
+
+	start_servers();
+	relay_scan(0, repo, "--config", config);
+	const char *id = member_text(shown_in("name_store"), "id");
+
+	relay_edit(repo, "session.c", "bytes[0] == 'N'", "bytes[0] == 'N' && len <= 16");
+	relay_scan(0, repo, "--config", config);
+	assert_finding(id, "rejected", "fix_pending");
+	assert_false(the_ticket()->closed);
+	mock_stop(tracker);
+	mock_stop(ingest);
+}
+
+RUN_TESTS(CASE(a_flaw_is_followed_from_first_sighting_to_closure_and_back),
+	  CASE(a_fix_that_validate_accepts_leaves_the_ticket_open_until_it_is_verified))
