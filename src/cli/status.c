@@ -77,11 +77,29 @@ static void print_funnel(struct arena *arena, const struct tally *tally)
 		print_field(2, "wishes", arena_printf(arena, "%d open", tally->open_wishes));
 }
 
-static void print_rest(size_t count, const char *command)
+static void print_rest(size_t count, size_t shown, const char *command)
 {
-	if (count > NAMED_MAX)
-		println(INK_FAINT, "  and %zu more: `spoor %s` lists all", count - NAMED_MAX,
-			command);
+	if (count > shown)
+		println(INK_FAINT, "  and %zu more: `spoor %s` lists all", count - shown, command);
+}
+
+/* One for each file, so that a file that hardly parses does not crowd out the others. */
+static void print_gaps(struct arena *arena, const struct report *report)
+{
+	strings files = { 0 };
+
+	if (report->gaps.len)
+		print_heading(counted((int64_t)report->gaps.len, "gap"));
+	for (size_t i = 0; i < report->gaps.len && files.len < NAMED_MAX; i++) {
+		const struct gap *gap = &report->gaps.at[i].gap;
+		const char *file = place_text(report->gaps.at[i].repo, gap->file, 0);
+
+		if (strings_have(&files, file))
+			continue;
+		vec_add(arena, &files, arena_strdup(arena, file));
+		print_gap(report->gaps.at[i].repo, gap);
+	}
+	print_rest(report->gaps.len, files.len, "coverage --gaps");
 }
 
 static void print_shortfalls(struct arena *arena, const struct report *report)
@@ -96,12 +114,8 @@ static void print_shortfalls(struct arena *arena, const struct report *report)
 			      cli_task_scope(arena, task),
 			      task->error ? task->error : "no cause was recorded");
 	}
-	print_rest(report->failed.len, "tasks state:failed");
-	if (report->gaps.len)
-		print_heading(counted((int64_t)report->gaps.len, "gap"));
-	for (size_t i = 0; i < MIN(report->gaps.len, NAMED_MAX); i++)
-		print_gap(report->gaps.at[i].repo, &report->gaps.at[i].gap);
-	print_rest(report->gaps.len, "coverage --gaps");
+	print_rest(report->failed.len, NAMED_MAX, "tasks state:failed");
+	print_gaps(arena, report);
 }
 
 static void print_run(struct arena *arena, const struct standing *standing)

@@ -227,6 +227,7 @@ TEST(a_command_that_writes_sarif_is_a_hunter)
 	assert_member(spoor_json("findings", "status:confirmed"), "0.origins.0.tool", "Peer");
 	assert_member(spoor_json("findings", "status:rejected", "origin:peer"), "0.evidence.engine",
 		      "hunter/peer");
+	assert_null(strstr(spoor_says("status"), "of the model's"));
 	assert_contains(hunt_with(3, app, "sandbox = no\ncommand = no-such-tool").errors,
 			"no-such-tool");
 	if (sandbox_check())

@@ -80,6 +80,9 @@ static void count_hunts(struct rates *out, const tasks *hunts, int64_t run)
 	map_free(&second_hunts);
 }
 
+#define BY_A_MODEL \
+	"-engine:" ENGINE_BUILT_IN "," ENGINE_FUZZER "," ENGINE_IMPORT "*," ENGINE_HUNTER "*"
+
 int agents_rates(struct rates *out, struct store *store, int64_t run)
 {
 	struct arena arena = { 0 };
@@ -88,14 +91,13 @@ int agents_rates(struct rates *out, struct store *store, int64_t run)
 
 	*out = (struct rates){ 0 };
 
-	int status =
-		store_run(&record, &arena, store, run) ||
-		count_findings(&out->candidates, &arena, store, "") ||
-		count_findings(&out->rejected, &arena, store, "verdict:rejected") ||
-		count_findings(&out->model_candidates, &arena, store, "-engine:" ENGINE_BUILT_IN) ||
-		count_findings(&out->model_rejected, &arena, store,
-			       "verdict:rejected -engine:" ENGINE_BUILT_IN) ||
-		load_tasks(&hunts, &arena, store, "stage:hunt -engine:" ENGINE_BUILT_IN);
+	int status = store_run(&record, &arena, store, run) ||
+		     count_findings(&out->candidates, &arena, store, "") ||
+		     count_findings(&out->rejected, &arena, store, "verdict:rejected") ||
+		     count_findings(&out->model_candidates, &arena, store, BY_A_MODEL) ||
+		     count_findings(&out->model_rejected, &arena, store,
+				    "verdict:rejected " BY_A_MODEL) ||
+		     load_tasks(&hunts, &arena, store, "stage:hunt -engine:" ENGINE_BUILT_IN);
 	count_hunts(out, &hunts, record.id);
 	arena_free(&arena);
 	return status ? -1 : 0;
