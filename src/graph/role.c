@@ -24,6 +24,7 @@ static const struct {
 	{ "fuzzer", ROLE_FUZZER, true },    { "fuzzers", ROLE_FUZZER, false },
 	{ "fuzzing", ROLE_FUZZER, false },  { "oss-fuzz", ROLE_FUZZER, false },
 	{ "ossfuzz", ROLE_FUZZER, false },  { "test_utils", ROLE_TEST, false },
+	{ "runtest", ROLE_TEST, true },	    { "selftest", ROLE_TEST, true },
 };
 
 static enum code_role word_role(const char *word, size_t len, bool in_file_name)
@@ -35,11 +36,13 @@ static enum code_role word_role(const char *word, size_t len, bool in_file_name)
 	return ROLE_PRODUCT;
 }
 
-/* Only the first and the last word count: test_io.c and io_test.c, but not run_test_plan.c. */
+/* Only the first and the last word count: testio.c and io_test.c, but not run_test_plan.c. */
 static enum code_role file_role(const char *name)
 {
 	size_t len = strcspn(name, "."), last = len;
 
+	if (starts_with(name, "test") && !starts_with(name, "testcase"))
+		return ROLE_TEST;
 	while (last && isalnum((unsigned char)name[last - 1]))
 		last--;
 	return MAX(word_role(name, strcspn(name, "_-."), true),

@@ -178,6 +178,7 @@ TEST(a_files_role_is_in_its_path)
 	assert_int_equal(code_role("testcases/a/main.c"), ROLE_PRODUCT);
 	assert_int_equal(code_role("lib/io_test.cc"), ROLE_TEST);
 	assert_int_equal(code_role("Tests/io.c"), ROLE_TEST);
+	assert_int_equal(code_role("testapi.c"), ROLE_TEST);
 	assert_int_equal(code_role("docs/examples/get.c"), ROLE_EXAMPLE);
 	assert_int_equal(code_role("tests/fuzz_parse.c"), ROLE_FUZZER);
 }

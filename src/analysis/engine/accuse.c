@@ -129,6 +129,47 @@ static bool has_vague_check(const facts *known, const struct term *excess,
 	return false;
 }
 
+/* A count of pixels or of words is not one of bytes: each step of the loop then takes several. */
+static bool counts_items(const struct pending *pending, const struct limit *limit)
+{
+	const struct access *access = &pending->access;
+	if (limit->is_firm || limit->end->count != 2)
+		return false;
+
+	const struct symbol *length =
+		limit->end->parts[limit->end->parts[0].symbol->is_address].symbol;
+	if (!symbol_counts_bytes(length) && access->expr && access->expr->op == IR_DEREF &&
+	    access->expr->type->size > 1)
+		return true;
+	term_each(step, access->pointer.term) {
+		if (step->symbol->kind != SYMBOL_COUNTER || step->factor < 2)
+			continue;
+		vec_each(fact, &pending->known) {
+			int64_t factor = term_factor((*fact)->form, length);
+
+			if (factor && factor == -term_factor((*fact)->form, step->symbol))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The length beside a string may be that of a buffer which is written, or go unused. */
+static bool ends_at_terminator(const struct run *run, const struct symbol *base,
+			       const struct limit *limit)
+{
+	return base->is_text && limit->length &&
+	       (!limit->length->tested || (base->type->target->is_signed && run->summary->writes));
+}
+
+/* A length below zero says that the text runs to its terminator. */
+static bool has_no_length(const facts *known, const struct limit *limit)
+{
+	struct range range = limit->length ? facts_symbol_range(known, limit->length) : ANY_NUMBER;
+
+	return range.low < 0 && range.high <= 0;
+}
+
 static enum attacker attacker_of(const struct sighting *sighting, const struct limit *limit)
 {
 	const struct pending *pending = sighting->pending;
@@ -151,7 +192,9 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	const struct term *reach = term_add(&run->terms, access->pointer.term, access->size, 1);
 
 	sighting->attacker = attacker_of(sighting, limit);
-	if (!sighting->attacker || !reach || !is_parsed(pending, limit))
+	if (!sighting->attacker || !reach || !is_parsed(pending, limit) ||
+	    has_no_length(&pending->known, limit) ||
+	    (limit->is_pointer && same(words_symbol(run, base), words_term(run, limit->end))))
 		return;
 
 	struct sum excess = sum_of(sighting->measure);
@@ -170,7 +213,9 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	    (steps_in_phase(&pending->known, access, sighting->measure, shortfall) ||
 	     has_vague_check(&pending->known, sighting->measure, limit)))
 		return;
-	sighting->minor = pending->handed_over || sighting->site.context->depth > HELPER_DEPTH;
+	sighting->minor = pending->handed_over || counts_items(pending, limit) ||
+			  ends_at_terminator(run, base, limit) ||
+			  sighting->site.context->depth > HELPER_DEPTH;
 	if (!unknown && (sighting->minor || base->kind != SYMBOL_PARAM || access->writes ||
 			 !is_read_only(base) ||
 			 (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))

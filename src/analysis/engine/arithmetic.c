@@ -185,6 +185,24 @@ static bool fold(wide *out, enum ir_op op, wide a, wide b)
 	}
 }
 
+bool arithmetic_fold(wide *out, const struct symbol *symbol, wide a, wide b)
+{
+	enum ir_op op = symbol->op;
+
+	if (op == IR_CAST)
+		*out = a;
+	else if (op == IR_NEGATE || op == IR_COMPLEMENT)
+		*out = -a - (op == IR_COMPLEMENT);
+	else if (op == IR_MUL)
+		*out = wide_times(a, b);
+	else if (op == IR_ADD || op == IR_SUB)
+		*out = op == IR_ADD ? a + b : a - b;
+	else if (!fold(out, op, wrapped(a, symbol->type), wrapped(b, symbol->type)))
+		return false;
+	*out = wrapped(*out, symbol->type);
+	return true;
+}
+
 static const struct term *masked(struct run *run, struct state *state, const struct term *a,
 				 const struct term *b, const struct ir_type *type)
 {

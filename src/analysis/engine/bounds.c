@@ -79,7 +79,8 @@ static bool is_blind_copy(const struct state *state, const struct sighting *sigh
 			  const struct access *access)
 {
 	return access->writes && term_parallel(access->size, sighting->measure) &&
-	       sighting->culprit->kind != SYMBOL_LENGTH && !sighting->culprit->tested &&
+	       sighting->measure->constant < 0 && sighting->culprit->kind != SYMBOL_LENGTH &&
+	       !sighting->culprit->tested &&
 	       facts_range(&state->known, access->size, EFFORT_GLANCE).high >= UINT8_MAX;
 }
 
@@ -93,6 +94,56 @@ static bool has_lost_track(struct run *run, const struct term *excess)
 			    same(words_symbol(run, a->symbol), words_symbol(run, b->symbol)))
 				return true;
 	return false;
+}
+
+/* A caller and its callee may have been parsed for builds in which a type differs in size. */
+static bool mixes_builds(const struct run *run, const struct state *state,
+			 const struct term *excess)
+{
+	const struct ir_stmt *stmt = run->site.stmt;
+
+	return !excess->count && run->site.context->parent &&
+	       (state->other_build || run->site.context->function->ir->build_condition ||
+		(stmt && stmt->build_condition));
+}
+
+/*
+ * Each walk along a string has a counter of its own, and nothing ties those to each other or to the
+ * terminator. So a walk proves nothing of a read, nor of a buffer whose size came from a walk.
+ */
+static bool rests_on_walks(const struct state *state, const struct sighting *sighting,
+			   const struct access *access)
+{
+	const struct symbol *base = access->pointer.base;
+	bool sized_by_count = false, walks = false;
+
+	term_each(part, sighting->measure) {
+		const struct symbol *symbol = part->symbol;
+
+		walks |= symbol->kind == SYMBOL_COUNTER && symbol->is_text &&
+			 !(symbol->tested && sighting->measure->count == 1 && !access->size->count);
+		sized_by_count |= part->factor < 0 && base && base->extent &&
+				  term_factor(base->extent, symbol) &&
+				  (symbol->kind == SYMBOL_COUNTER ||
+				   (symbol->kind == SYMBOL_MERGE && symbol->op == IR_ADD));
+	}
+	return sized_by_count ||
+	       (walks && !access->writes && !string_unterminated(state, access->pointer));
+}
+
+/* A place in a string that a walk or a search has found, and that we cannot tie to its length. */
+static bool is_within_string(const struct sighting *sighting, const struct access *access)
+{
+	bool measured = false, found = false;
+
+	term_each(part, sighting->measure) {
+		enum symbol_kind kind = part->symbol->kind;
+
+		measured |= kind == SYMBOL_LENGTH && part->factor < 0;
+		found |= kind == SYMBOL_COUNTER || kind == SYMBOL_MERGE || kind == SYMBOL_RESULT;
+	}
+	return sighting->outcome == OUTCOME_DOUBT && measured && found && access->size &&
+	       term_is(access->size, 1);
 }
 
 static struct sighting judge_bounds(struct run *run, const struct state *state,
@@ -114,8 +165,12 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 	/* A size that has gone below zero is a huge one. */
 	if (access->size && access->size->count)
 		keep_worse(&worst, run, state, over, term_scale(terms, access->size, -1));
+	if (worst.outcome >= OUTCOME_DOUBT && access->size &&
+	    (mixes_builds(run, state, worst.measure) || rests_on_walks(state, &worst, access) ||
+	     is_within_string(&worst, access)))
+		worst.outcome = OUTCOME_OPEN;
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && worst.measure->count == 1 &&
-	    worst.culprit && access->size)
+	    worst.culprit && access->size && !worst.is_refuted)
 		worst.minor = !is_near_miss(state, &worst, bounds) &&
 			      !is_blind_copy(state, &worst, access);
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && !is_lead(&worst, access, bounds))

@@ -30,9 +30,23 @@ static void vet_term(struct run *run, const struct term *term, const struct site
 	if (!term || !depth)
 		return;
 	term_each(part, term) {
-		if (part->symbol->chosen && part->symbol->kind != SYMBOL_COUNTER)
+		if ((part->symbol->chosen || part->symbol->raw) &&
+		    part->symbol->kind != SYMBOL_COUNTER)
 			part->symbol->vetted = arena_copy(&run->terms.arena, check, sizeof(*check));
 		vet_operands(run, part->symbol, check, depth - 1);
+	}
+}
+
+static void vet_junction(struct run *run, const struct junction *junction, const struct site *check,
+			 int depth)
+{
+	for (int side = 0; side < 2; side++) {
+		for (const struct turn *turn = junction->trails[side]; turn != junction->common;
+		     turn = turn->previous)
+			vet_term(run, turn->tested, check, 2);
+		term_each(part, junction->values[side])
+			if (depth)
+				vet_junction(run, part->symbol->junction, check, depth - 1);
 	}
 }
 
@@ -86,6 +100,11 @@ static void note_tested(struct run *run, const struct term *term, const struct t
 		symbol->tested = true;
 		run->summary->tests |= symbol->inputs;
 		vet_operands(run, symbol, &run->site, VET_DEPTH);
+		if (symbol->junction)
+			vet_junction(run, symbol->junction, &run->site, VET_DEPTH);
+		if (symbol->kind == SYMBOL_LOAD && symbol->type->size == 1 && term_is(against, 0) &&
+		    term_base(symbol->a))
+			term_base(symbol->a)->is_text = true;
 		/* Looking at a string's characters may be a way to validate it. */
 		if (symbol->kind == SYMBOL_LOAD && symbol->chosen && symbol->type->size == 1 &&
 		    !against->count && !ends_text(against) && symbol->a->count > 1)
@@ -276,6 +295,15 @@ static bool is_guess(const struct term *tested)
 	return false;
 }
 
+/* A loop that runs as often as the input said, in some earlier function. */
+static bool counts_input(const struct run *run, const struct ir_block *block,
+			 const struct term *tested)
+{
+	return block->loop_head &&
+	       trust_grade(tested, HAZARD_LARGE) >=
+		       (run->site.context->parent ? GRADE_UNCHECKED : GRADE_ELSEWHERE);
+}
+
 static bool is_lost(const struct term *tested)
 {
 	term_each(part, tested)
@@ -311,7 +339,8 @@ static void split_branch(struct state **out, struct run *run, struct state *stat
 	for (int way = 0; way < 2; way++)
 		if (!out[way]->dead && (!out[!way]->dead || (run->plan->careful && tested->count)))
 			branch_note(run, out[way], tested, !way,
-				    !out[!way]->dead && is_guess(tested));
+				    !out[!way]->dead && is_guess(tested) &&
+					    !counts_input(run, block, tested));
 }
 
 /* What no case takes: the cases at either end of the value's range can be cut off. */

@@ -33,6 +33,7 @@ struct value call_unknown_result(struct run *run, const struct invocation *call)
 	struct symbol *result = run_symbol(run, SYMBOL_RESULT, target->type, target);
 
 	result->attacker = run_taint(run, &result->site, TAINT_VALUE);
+	trust_note(run, result, target);
 	return value_of(result->term);
 }
 
@@ -104,6 +105,7 @@ static void write_through(struct run *run, struct state *state, struct value poi
 		value->a = pointer.term;
 
 		value->attacker = run_taint(run, &value->site, TAINT_VALUE);
+		trust_note(run, value, spelled);
 		memory_store(run, state, &place, value_of(value->term));
 	} else {
 		run->summary->writes |= pointer.base->inputs;
@@ -118,6 +120,8 @@ static void apply_to_arguments(struct run *run, struct state *state, const struc
 		const struct ir_expr *expr = call->stmt->args[i];
 		inputs bit = INPUT_PARAM(i);
 
+		for (int p = 0; !arg.base && summary->tests & bit && p < arg.term->count; p++)
+			arg.term->parts[p].symbol->measures = true;
 		if (!arg.base)
 			continue;
 		if (summary->checks & bit && call->stmt->target)
@@ -218,9 +222,10 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 	struct origin origin = { .site = site, .guesses = state_guesses(state) };
 	const struct summary *summary = summary_of(run, callee);
 	const struct ir_block *block = run->block;
-	const struct context *context = run_context(run, callee);
+	struct context *context = run_context(run, callee);
 
-	/* What va_arg() takes out is not tied to these, so it may write through any of them. */
+	context->given = callee->ir->variadic ? call->args : NULL;
+	/* We may lose count of what va_arg() takes out, so it may write through any of these. */
 	for (uint32_t i = context->body->param_count; i < call->count; i++)
 		if (is_out_argument(call->stmt->args[i]))
 			memory_clobber(run, state, call->args[i]);
@@ -239,9 +244,13 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 		size_t before = out->len;
 
 		(*returned)->result = (struct value){ 0 };
+		if (result.term && term_symbol(result.term) &&
+		    term_symbol(result.term)->kind == SYMBOL_MERGE)
+			trust_note(run, term_symbol(result.term), call->stmt->target);
 		if (result.term && !result.term->count && returns.len > 1) {
 			origin.returned = true;
-			origin.on_demand = summary && !summary->eventful;
+			origin.on_demand =
+				summary && !summary->eventful && !type_is_bytes(callee->ir->result);
 			origin.failure = callee->ir->result->kind == IR_TYPE_POINTER;
 			result.origin = arena_copy(&run->terms.arena, &origin, sizeof(origin));
 		}
@@ -432,6 +441,8 @@ static void call_directly(states *out, struct run *run, struct state *state,
 	const struct rule *rule =
 		callee && !symbol->system ? NULL : rules_find(in->rules, symbol->name);
 
+	if (starts_with(symbol->name, "va_") && variadic_call(out, run, state, call, symbol->name))
+		return;
 	if (rule)
 		library_call(out, run, state, call, rule);
 	else if (callee)
@@ -458,6 +469,8 @@ static void call_indirectly(states *out, struct run *run, struct state *state,
 			return;
 		}
 	}
+	if (hook_call(out, run, state, call))
+		return;
 	if (combine_targets(&any, run, targets))
 		apply_summary(out, run, state, call, &any);
 	else

@@ -3,6 +3,8 @@
  * their count. Stored in memory like any two fields, these are copied, merged and forgotten by the
  * machinery that is already there, and a container that the run did not make needs no special case.
  */
+#include <string.h>
+
 #include "run.h"
 
 static const struct ir_type element_type = { .kind = IR_TYPE_UNKNOWN, .size = -1 };
@@ -124,12 +126,32 @@ bool container_change(struct run *run, struct state *state, const struct invocat
 	return true;
 }
 
+/* A std::array holds its elements itself, and their count is the last part of its type's name. */
+static struct value array_result(struct run *run, const struct invocation *call,
+				 const struct rule *rule, const struct ir_type *array)
+{
+	const struct ir_type *element = call->stmt->target->type->target;
+	const char *count = strrchr(array->name, ',');
+
+	if (rule_clause(rule, VERB_COUNTS) && count)
+		return value_of(run_constant(run, strtol(count + 1, NULL, 10)));
+	if (!rule_clause(rule, VERB_ELEMENT) || !element || element->size <= 0)
+		return (struct value){ 0 };
+	return call->count == 1
+		       ? call->args[0]
+		       : value_at(run, call->args[0],
+				  term_scale(&run->terms, call->args[1].term, element->size));
+}
+
 struct value container_result(struct run *run, struct state *state, const struct invocation *call,
 			      const struct rule *rule)
 {
 	const struct clause *indexes = rule_clause(rule, VERB_ELEMENT);
 	struct place elements = elements_of(call->args[0]);
+	const struct ir_type *own = call->stmt->args[0]->type->target;
 
+	if (own && own->name && starts_with(rule->name, "std::array::"))
+		return array_result(run, call, rule, own);
 	if (indexes) {
 		bool indexed = indexes->operands[1].kind != OPERAND_NONE;
 

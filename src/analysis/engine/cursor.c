@@ -50,8 +50,10 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 	    access->pointer.term->constant >= 0 &&
 	    access->pointer.term->constant + access->size->constant <= base->type->target->size)
 		sighting.inputs = 0;
-	if (base && access->size && !base->limits && !run->plan->strict)
+	if (base && access->size && !base->limits && !run->plan->strict) {
 		check_shortfall(run, state, access);
+		trust_check_blind(run, state, access);
+	}
 	if (!base || !access->size || !may_be_cursor(base) || run->plan->strict) {
 		sighting_add(run, &sighting);
 		return;

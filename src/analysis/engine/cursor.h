@@ -32,7 +32,8 @@ struct pending {
 bool symbol_is_end(const struct symbol *symbol);
 bool symbol_is_length(const struct symbol *symbol);
 bool symbol_is_count(const struct symbol *symbol); /* or a length */
-bool name_is_supply(const char *name);		   /* a length of bytes that are really there */
+bool symbol_counts_bytes(const struct symbol *symbol);
+bool name_is_supply(const char *name); /* a length of bytes that are really there */
 bool symbol_measures(const struct symbol *length, const struct symbol *buffer);
 
 /* limits.c */

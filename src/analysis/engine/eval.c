@@ -23,6 +23,15 @@ const struct origin *run_origin(struct run *run, const struct state *state,
 	return arena_copy(&run->terms.arena, &origin, sizeof(origin));
 }
 
+const struct origin *run_outer_origin(struct run *run, const struct state *state)
+{
+	struct origin origin = { .site = run->site,
+				 .guesses = run->site.context->parent ? run->guesses_at_call
+								      : state_guesses(state) };
+
+	return arena_copy(&run->terms.arena, &origin, sizeof(origin));
+}
+
 const struct term *run_constant(struct run *run, wide value)
 {
 	return term_constant(&run->terms, value);
@@ -410,7 +419,7 @@ void eval_assign(struct run *run, struct state *state, const struct ir_expr *tar
 	if (symbol && symbol->kind == SYMBOL_UNSET)
 		value = value_of(run_symbol(run, SYMBOL_MERGE, target->type, target)->term);
 	if (!value.term->count && !value.origin)
-		value.origin = run_origin(run, state, NULL);
+		value.origin = run_outer_origin(run, state);
 	if (target->op == IR_LOCAL) {
 		eval_set_variable(run, state, target->variable, value);
 	} else {

@@ -79,7 +79,8 @@ struct range range_of_operation(enum ir_op op, struct range a, struct range b)
 		return (struct range){ a.low < 0 ? 1 - b.high : 0,
 				       MAX(0, MIN(a.low < 0 ? ENDLESS : a.high, b.high - 1)) };
 	case IR_SHL:
-		if (!natural || b.high > 63)
+		b.low = MAX(b.low, 0);
+		if (a.low < 0 || b.high > 63 || b.low > b.high)
 			return ANY_NUMBER;
 		return range_times(a, (struct range){ (wide)1 << b.low, (wide)1 << b.high });
 	case IR_SHR:

@@ -33,7 +33,8 @@ static void propose(struct hunt_result *out, struct arena *arena, struct analysi
 	const struct observation *own = callee_view(&callee, analysis, seen);
 
 	/* A caller has something to add only if it turns the callee's doubt into a flaw. */
-	if (own && (seen->outcome != OUTCOME_BAD || is_cursor(seen) || !own->inputs ||
+	if (own && (seen->outcome != OUTCOME_BAD || is_cursor(seen) ||
+		    (!own->inputs && !callee->ir->variadic) ||
 		    (own->outcome == OUTCOME_BAD && seen->inputs)))
 		return;
 

@@ -132,6 +132,13 @@ static bool seeks_sentinel(const struct state *state, const struct term *tested)
 	return false;
 }
 
+static bool is_character(const struct term *tested)
+{
+	const struct symbol *symbol = tested->count == 1 ? tested->parts[0].symbol : NULL;
+
+	return symbol && symbol->kind == SYMBOL_LOAD && symbol->type->size == 1;
+}
+
 /* A counter takes every value that its loop's tests allow, if we know or choose all they test. */
 static void describe_counter(struct joining *joining, struct symbol *symbol)
 {
@@ -143,6 +150,7 @@ static void describe_counter(struct joining *joining, struct symbol *symbol)
 	     turn = turn->previous) {
 		symbol_inherit(symbol, turn->tested);
 		symbol->chosen &= !seeks_sentinel(joining->sides[1], turn->tested);
+		symbol->is_text |= is_character(turn->tested);
 	}
 }
 
@@ -183,6 +191,22 @@ static bool stays_chosen(const struct joining *joining, const struct merge *merg
 	return false;
 }
 
+static bool is_flag(const struct term *term)
+{
+	return !term->count || (term->count == 1 && term->parts[0].symbol->junction);
+}
+
+static const struct junction *junction_of(const struct joining *joining, const struct merge *merge)
+{
+	struct junction junction = { { joining->sides[0]->trail, joining->sides[1]->trail },
+				     joining->out->trail,
+				     { merge->sides[0], merge->sides[1] } };
+
+	if (is_loop(joining->invariant) || !is_flag(merge->sides[0]) || !is_flag(merge->sides[1]))
+		return NULL;
+	return arena_copy(&joining->run->terms.arena, &junction, sizeof(junction));
+}
+
 static struct symbol *merged_symbol(struct joining *joining, const struct merge *merge)
 {
 	struct symbol *symbol = symbol_new(&joining->run->terms, SYMBOL_MERGE, ANY_NUMBER);
@@ -197,6 +221,7 @@ static struct symbol *merged_symbol(struct joining *joining, const struct merge 
 				symbol->kind = SYMBOL_LOST;
 		}
 	}
+	symbol->junction = junction_of(joining, merge);
 	if (steps_evenly(joining, merge))
 		describe_counter(joining, symbol);
 	else if (!is_loop(joining->invariant))

@@ -40,6 +40,13 @@ void sighting_add(struct run *run, const struct sighting *sighting)
 		vec_push(&run->sightings, *sighting);
 }
 
+void sighting_refute(struct sighting *sighting)
+{
+	sighting->outcome = OUTCOME_DOUBT;
+	sighting->unknown = sighting->culprit;
+	sighting->minor = sighting->is_refuted = true;
+}
+
 static enum attacker steering_attacker(const struct turn *turn)
 {
 	enum attacker attacker = ATTACKER_NONE;
@@ -225,6 +232,11 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 	}
 	if (!excess->count) {
 		judge_certain(sighting, sighting->origin);
+		/* A helper that serves objects of several sizes tells them apart by what we cannot
+		 * follow. */
+		if (sighting->site.context->parent && sighting->trail &&
+		    sighting->trail->guesses > run->guesses_at_call)
+			sighting_refute(sighting);
 		return;
 	}
 
@@ -238,6 +250,7 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 			chosen = NULL;
 	}
 	judge_possible(sighting, known, chosen ? chosen : excess, 1);
+	trust_judge(sighting, known, chosen ? chosen : excess, HAZARD_LARGE);
 	sighting->measure = excess;
 	if (counter && sighting->outcome == OUTCOME_BAD && high > COUNTER_EXCESS_MAX &&
 	    !sighting->attacker)

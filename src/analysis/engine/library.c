@@ -6,7 +6,8 @@ struct model {
 	struct state *state;
 	const struct invocation *call;
 	const struct rule *rule;
-	int unit; /* the size of a character */
+	int unit;		    /* the size of a character */
+	const struct term *printed; /* how long the text is that it prints */
 };
 
 static const struct clause *clause_of(const struct model *model, enum verb verb)
@@ -288,7 +289,7 @@ static bool is_only_read(const struct model *model, uint32_t number)
 	return clause_on(model, VERB_RELEASES, 1, number) || clause_on(model, VERB_SINK, 1, number);
 }
 
-static void change_argument(struct model *model, uint32_t number, const struct term *printed)
+static void change_argument(struct model *model, uint32_t number)
 {
 	struct run *run = model->run;
 	struct value arg = model->call->args[number];
@@ -307,8 +308,8 @@ static void change_argument(struct model *model, uint32_t number, const struct t
 		copy_string(model, copies, content);
 	else if (writes)
 		write_buffer(model, writes, content);
-	else if (prints && printed)
-		put_string(model, &prints->operands[1], arg, printed, content);
+	else if (prints && model->printed)
+		put_string(model, &prints->operands[1], arg, model->printed, content);
 	else if (content->attacker || clause_on(model, VERB_FLOWS, 1, number))
 		memory_overwrite(run, model->state, arg, NULL, content);
 	else
@@ -319,12 +320,11 @@ static void change_arguments(struct model *model)
 {
 	const struct clause *prints = clause_of(model, VERB_PRINTS);
 	const struct clause *scans = clause_of(model, VERB_SCANS);
-	const struct term *printed = NULL;
 	uint32_t count = model->call->count;
 
 	if (prints && is_argument(model, &prints->operands[0]))
-		printed = format_print(model->run, model->state, model->call,
-				       (uint32_t)prints->operands[0].number, model->unit);
+		model->printed = format_print(model->run, model->state, model->call,
+					      (uint32_t)prints->operands[0].number, model->unit);
 	if (scans && is_argument(model, &scans->operands[0])) {
 		count = (uint32_t)scans->operands[0].number;
 		format_scan(model->run, model->state, model->call, count, model->unit,
@@ -334,7 +334,7 @@ static void change_arguments(struct model *model)
 		       container_change(model->run, model->state, model->call, model->rule);
 
 	for (uint32_t i = settled; i < count; i++) {
-		change_argument(model, i, printed);
+		change_argument(model, i);
 		if (clause_of(model, VERB_CALLBACK))
 			memory_escape(model->run, model->state, model->call->args[i]);
 	}
@@ -516,6 +516,10 @@ static struct value result_of(struct model *model)
 								   model->unit, target->type) };
 	}
 
+	/* snprintf() says how long the text would have been, had there been room. */
+	if (model->printed && model->unit == 1 && clause_of(model, VERB_WRITES) &&
+	    term_attacker(model->printed) && term_is_chosen(model->printed))
+		return value_of(model->printed);
 	if ((clause = clause_of(model, VERB_MAGNITUDE)) && is_argument(model, &clause->operands[0]))
 		return magnitude(model, operand_value(model, &clause->operands[0]).term);
 
@@ -565,7 +569,8 @@ static void fork_failure(states *out, struct model *model)
 void library_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		  const struct rule *rule)
 {
-	struct model model = { run, state, call, rule, rule_clause(rule, VERB_WIDE) ? 4 : 1 };
+	struct model model = { run, state, call, rule,
+			       .unit = rule_clause(rule, VERB_WIDE) ? 4 : 1 };
 	const struct clause *releases = rule_clause(rule, VERB_RELEASES);
 
 	vec_each(clause, &rule->clauses)

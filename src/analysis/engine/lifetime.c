@@ -45,6 +45,14 @@ static void report_null(struct run *run, const struct state *state, struct value
 	report(run, &sighting, pointer_in(expr), "the pointer is NULL");
 }
 
+static bool is_vast(const struct state *state, const struct term *size)
+{
+	return size && term_attacker(size) > ATTACKER_CALLER &&
+	       trust_grade(size, HAZARD_LARGE) == GRADE_UNCHECKED &&
+	       !term_is_chosen(size) == !term_is_wild(size) &&
+	       witness_exists(&state->known, size, (struct range){ INT32_MAX, ENDLESS });
+}
+
 static void report_unchecked(struct run *run, const struct state *state, struct symbol *base,
 			     const struct ir_expr *expr)
 {
@@ -52,6 +60,9 @@ static void report_unchecked(struct run *run, const struct state *state, struct 
 
 	sighting.outcome = OUTCOME_DOUBT;
 	sighting.culprit = sighting.unknown = base;
+	/* Running out of memory is rare, unless input says how much is asked for. */
+	sighting.minor = !is_vast(state, base->extent);
+	sighting.attacker = sighting.minor ? ATTACKER_NONE : term_attacker(base->extent);
 	report(run, &sighting, pointer_in(expr), "the call that gave the pointer has failed");
 }
 

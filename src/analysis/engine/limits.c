@@ -1,7 +1,7 @@
 /* Collects what the code takes for the end of each cursor, from its tests and its parameters. */
 #include "cursor.h"
 
-enum { LIMITS_MAX = 8 };
+enum { LIMITS_MAX = 8, NEIGHBOUR_BYTES = 24 };
 
 static struct limit *add_limit(struct run *run, struct symbol *base, const struct term *end,
 			       bool is_pointer)
@@ -149,6 +149,14 @@ void cursor_pair_parameters(struct run *run, struct symbol *const *params)
 	}
 }
 
+static bool are_neighbours(const struct symbol *field, const struct symbol *other)
+{
+	wide distance = field->a->constant - other->a->constant;
+
+	return term_base(field->a) == term_base(other->a) && distance >= -NEIGHBOUR_BYTES &&
+	       distance <= NEIGHBOUR_BYTES;
+}
+
 /* A length that the offset has been compared with. */
 void limits_note_lengths(struct run *run, const struct state *state, const struct access *access)
 {
@@ -169,8 +177,7 @@ void limits_note_lengths(struct run *run, const struct state *state, const struc
 			if (symbol->kind == base->kind && !term_factor(address, symbol) &&
 			    symbol_is_length(symbol) &&
 			    (symbol->kind == SYMBOL_PARAM ||
-			     (symbol->kind == SYMBOL_LOAD &&
-			      term_base(symbol->a) == term_base(base->a))))
+			     (symbol->kind == SYMBOL_LOAD && are_neighbours(symbol, base))))
 				add_limit(run, base,
 					  term_add(&run->terms, base->term, symbol->term, 1),
 					  false);

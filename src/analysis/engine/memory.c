@@ -100,7 +100,10 @@ static bool holds_raw_input(const struct run *run, const struct symbol *base)
 		return false;
 	if (base->kind != SYMBOL_PARAM)
 		return base->kind == SYMBOL_LOAD && type_is_bytes(type) && type->target->is_const &&
-		       !type->target->is_signed && !run->plan->strict;
+		       !type->target->is_signed && !run->plan->strict && base->site.expr &&
+		       taint_arrival(analysis_inputs(run->analysis)->taint,
+				     base->site.context->function, base->site.expr, TAINT_CONTENT)
+			       .firm;
 	/* A plain `void *` is more often a callback's own state. */
 	if (type->target && type->target->kind == IR_TYPE_VOID)
 		return type->target->is_const || taint_entry(analysis_inputs(run->analysis)->taint,
@@ -192,15 +195,9 @@ void memory_set_content(struct run *run, struct state *state, struct symbol *bas
 
 void memory_set_life(struct run *run, struct state *state, struct symbol *base, enum tenure life)
 {
-	struct origin origin = *run_origin(run, state, NULL);
-
-	/* Whether a helper releases it may turn on state that only its caller knows. */
-	if (run->site.context->parent)
-		origin.guesses = run->guesses_at_call;
-	put_about(
-		run, state, SLOT_LIFE, base,
-		(struct value){ .term = run_constant(run, life),
-				.origin = arena_copy(&run->terms.arena, &origin, sizeof(origin)) });
+	put_about(run, state, SLOT_LIFE, base,
+		  (struct value){ .term = run_constant(run, life),
+				  .origin = run_outer_origin(run, state) });
 }
 
 const struct slot *memory_life(const struct state *state, const struct symbol *base,
@@ -300,6 +297,7 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 			symbol->content = content_blend(run, content, NULL);
 	} else if (content->foreign) {
 		symbol->attacker = run_taint(run, &symbol->site, TAINT_VALUE);
+		trust_note(run, symbol, expr);
 	}
 	if (place->alias == ALIAS_CONTAINER && symbol->is_address)
 		symbol->content = content_blend(run, content, NULL);

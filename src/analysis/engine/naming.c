@@ -36,6 +36,13 @@ bool cursor_is_kept_length(const struct term *term)
 	       declared_name(symbol) && strcasestr(declared_name(symbol), "len");
 }
 
+bool symbol_counts_bytes(const struct symbol *symbol)
+{
+	static const char *const words[] = { "len", "size", "bytes", "sz", "avail", NULL };
+
+	return name_has(declared_name(symbol), words);
+}
+
 bool name_is_supply(const char *name)
 {
 	static const char *const words[] = { "caplen", "captured", "avail", NULL };

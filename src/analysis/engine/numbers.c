@@ -23,6 +23,52 @@ static bool is_power(const struct term *term)
 	       term_is(symbol->a, 1);
 }
 
+static bool is_weighed(const struct term *term)
+{
+	term_each(part, term) {
+		const struct symbol *symbol = part->symbol;
+
+		if (!symbol->weighed && !(symbol->kind == SYMBOL_DERIVED && symbol->op == IR_MUL &&
+					  is_weighed(symbol->a) && is_weighed(symbol->b)))
+			return false;
+	}
+	return true;
+}
+
+/* A product of 32 bits that input has a hand in may wrap around to zero. */
+static bool may_wrap(const struct state *state, struct value divisor)
+{
+	const struct origin *origin = divisor.origin;
+	const struct ir_type *type = origin && origin->exact ? origin->site.expr->type : NULL;
+
+	if (!type || type->size != 4 || type->is_signed || origin->site.expr->op != IR_MUL ||
+	    origin->exact->count != 1 || origin->exact->parts[0].symbol->op != IR_MUL ||
+	    is_weighed(origin->exact))
+		return false;
+	return facts_range(&state->known, origin->exact, EFFORT_FAIR).high >
+	       range_of_type(type).high;
+}
+
+static bool is_setting(const struct symbol *symbol)
+{
+	return !symbol->foreign && !(symbol->site.expr && symbol->site.expr->op == IR_INDEX &&
+				     symbol->kind == SYMBOL_LOAD);
+}
+
+static void judge_divisor(struct sighting *sighting, const struct state *state,
+			  const struct term *term)
+{
+	judge_possible(sighting, &state->known, term, -1);
+	trust_judge(sighting, &state->known, term, HAZARD_ZERO);
+	if (sighting->outcome != OUTCOME_DOUBT || sighting->is_refuted)
+		return;
+	/* A setting that was tested where it was stored is divided by all over a program. */
+	if (sighting->unknown && is_setting(sighting->unknown) && term->count == 1 &&
+	    !term->constant && trust_grade(term, HAZARD_ZERO) <= GRADE_CHECKED)
+		sighting->outcome = OUTCOME_OPEN;
+	sighting->minor = !sighting->is_raw && term->count > 1 && sighting->unknown;
+}
+
 void check_divisor(struct run *run, struct state *state, struct value divisor,
 		   const struct ir_expr *expr)
 {
@@ -35,17 +81,23 @@ void check_divisor(struct run *run, struct state *state, struct value divisor,
 	else if (is_power(term))
 		sighting.outcome = OUTCOME_OPEN;
 	else if (term->count)
-		judge_possible(&sighting, &state->known, term, -1);
+		judge_divisor(&sighting, state, term);
 	else
 		judge_certain(&sighting, divisor.origin);
+	if (sighting.outcome < OUTCOME_DOUBT && !run->plan->strict && may_wrap(state, divisor)) {
+		judge_possible(&sighting, &state->known, divisor.origin->exact, 1);
+		sighting.origin = divisor.origin;
+		sighting.minor = false;
+	}
+	/* Floating-point division does not trap. */
+	if (expr->type->kind == IR_TYPE_FLOAT && sighting.outcome == OUTCOME_DOUBT)
+		sighting.outcome = OUTCOME_OPEN;
 	if (sighting.outcome >= OUTCOME_DOUBT) {
 		const char *spelled =
 			words_expr(&run->terms.arena, run->site.context->body, expr->b);
 
 		describe(&sighting, run, arena_printf(&run->terms.arena, "%s == 0", spelled));
-		/* Floating-point division does not trap. */
-		sighting.minor =
-			expr->type->kind == IR_TYPE_FLOAT || (sighting.minor && !term->count);
+		sighting.minor |= expr->type->kind == IR_TYPE_FLOAT;
 	}
 	sighting_add(run, &sighting);
 }
@@ -131,18 +183,6 @@ static bool is_product(const struct term *term)
 	return false;
 }
 
-static bool is_weighed(const struct term *term)
-{
-	term_each(part, term) {
-		const struct symbol *symbol = part->symbol;
-
-		if (!symbol->weighed && !(symbol->kind == SYMBOL_DERIVED && symbol->op == IR_MUL &&
-					  is_weighed(symbol->a) && is_weighed(symbol->b)))
-			return false;
-	}
-	return true;
-}
-
 /* One count times a few bytes overflows only for counts that are seldom let through. */
 static bool is_slight(const struct term *product)
 {
@@ -165,11 +205,11 @@ static bool check_wrapped_size(struct run *run, const struct state *state,
 	if (sighting.outcome == OUTCOME_DOUBT &&
 	    (!is_product(origin->exact) || is_weighed(origin->exact)))
 		sighting.outcome = OUTCOME_OPEN;
-	if (sighting.outcome == OUTCOME_BAD && !term_is_wild(origin->exact))
+	if (sighting.outcome == OUTCOME_BAD && !sighting.is_raw && !term_is_wild(origin->exact))
 		sighting.outcome = OUTCOME_OPEN;
 	if (sighting.outcome >= OUTCOME_DOUBT) {
 		sighting.origin = run_origin(run, state, NULL);
-		sighting.minor &= type->size > 4 || is_slight(origin->exact);
+		sighting.minor &= type->size > 4 || is_slight(origin->exact) || sighting.is_refuted;
 		describe(&sighting, run, words_positive(run, sighting.measure));
 	}
 	sighting_add(run, &sighting);
@@ -181,6 +221,8 @@ void check_allocation(struct run *run, const struct state *state, struct value s
 {
 	struct sighting sighting = sighting_at(run, state, FAULT_ALLOCATION, expr);
 
+	term_each(part, size.term)
+		part->symbol->measures = true;
 	if (size.origin && size.origin->exact && check_wrapped_size(run, state, size.origin))
 		return;
 	sighting.outcome = OUTCOME_OPEN;

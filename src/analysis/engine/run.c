@@ -108,6 +108,8 @@ static struct state *entry_state(struct run *run)
 		param->name = body->variables[i].name;
 		if (!param->is_address)
 			param->attacker = taint_of_param(taint, run->root, i, TAINT_VALUE);
+		if (param->attacker && !run->plan->strict)
+			param->raw = raw_of_param(taint, run->root, i);
 		run->params[i] = param;
 		eval_set_variable(run, state, i, value_of(param->term));
 	}

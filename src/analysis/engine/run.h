@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "../raw/raw.h"
 #include "state.h"
 #include "survey.h"
 
@@ -22,6 +23,8 @@ struct sighting {
 	inputs inputs;
 	enum attacker attacker;
 	bool damaged, minor;
+	bool is_raw;	       /* it rests on input that was stored elsewhere */
+	bool is_refuted;       /* no numbers were found for which it goes wrong */
 	const char *object;    /* the buffer or resource, in words */
 	const char *extent;    /* its size or end */
 	const char *condition; /* when it goes wrong */
@@ -70,7 +73,7 @@ void summary_add_return(struct run *run, struct state *state);
 
 /* walk.c */
 
-const struct context *run_context(struct run *run, const struct function *function);
+struct context *run_context(struct run *run, const struct function *function);
 /* Runs the current context's body. Takes over `entry`, and gives the states that return. */
 states run_body(struct run *run, struct state *entry);
 bool run_spend(struct run *run, long cost); /* false once the budget is gone */
@@ -82,6 +85,9 @@ size_t run_paths(const struct run *run);
 struct site run_site(const struct run *run, const struct ir_expr *expr);
 const struct origin *run_origin(struct run *run, const struct state *state,
 				const struct ir_expr *expr);
+/* What a helper does may turn on state that only its caller knows, so its guesses count against it.
+ */
+const struct origin *run_outer_origin(struct run *run, const struct state *state);
 const struct term *run_constant(struct run *run, wide value);
 struct symbol *run_symbol(struct run *run, enum symbol_kind kind, const struct ir_type *type,
 			  const struct ir_expr *expr);
@@ -112,6 +118,9 @@ const struct term *arithmetic_is_zero(struct run *run, const struct term *a,
 				      const struct ir_type *type);
 const struct term *arithmetic_quotient(struct run *run, struct state *state, const struct term *a,
 				       int64_t by, const struct ir_type *type);
+
+/* What a derived symbol is for these operands. False if that is not defined. */
+bool arithmetic_fold(wide *out, const struct symbol *symbol, wide a, wide b);
 
 /* Whether input can really drive the term to the ends of its type. */
 bool term_is_wild(const struct term *term);
@@ -148,6 +157,13 @@ void call_finish(states *out, struct run *run, struct state *state, const struct
 void library_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		  const struct rule *rule);
 
+/* hooks.c. False, and `state` is not taken over, unless the call is of an allocator's hook. */
+bool hook_call(states *out, struct run *run, struct state *state, const struct invocation *call);
+
+/* variadic.c. The same, for va_start() and va_arg() where the arguments are known. */
+bool variadic_call(states *out, struct run *run, struct state *state, const struct invocation *call,
+		   const char *name);
+
 /* container.c. The container is the first argument. */
 
 /* Returns whether the rule says all that the call does to it. */
@@ -177,6 +193,7 @@ struct sighting sighting_at(struct run *run, const struct state *state, enum fau
 			    const struct ir_expr *expr);
 void sighting_count(struct run *run, enum class_id class); /* an operation was examined */
 void sighting_add(struct run *run, const struct sighting *sighting);
+void sighting_refute(struct sighting *sighting); /* what seemed a flaw may be our own imprecision */
 /* The operation goes wrong if `excess` is above 0. Fills in how likely that is, and why. */
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
 		  const struct term *excess);
@@ -186,7 +203,18 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 /* It goes wrong on this path, because of what happened at `origin`. Can the path happen? */
 void judge_certain(struct sighting *sighting, const struct origin *origin);
 
-/* The checks: bounds.c, cursor.c, lifetime.c, numbers.c and sinks.c */
+/* witness.c: whether numbers are found that agree with the facts and put `term` in `goal`. */
+bool witness_exists(const facts *known, const struct term *term, struct range goal);
+
+/* trust.c */
+
+void trust_note(struct run *run, struct symbol *symbol, const struct ir_expr *expr);
+enum grade trust_grade(const struct term *term, enum hazard hazard);
+/* Revises a judgement that `term` may be zero, or above zero, by what is known of its origins. */
+void trust_judge(struct sighting *sighting, const facts *known, const struct term *term,
+		 enum hazard hazard);
+
+/* The checks: bounds.c, cursor.c, endless.c, lifetime.c, numbers.c and sinks.c */
 
 struct access {
 	struct value pointer;
@@ -215,6 +243,8 @@ bool cursor_is_limit(const struct symbol *cursor, const struct symbol *end);
 /* A length in a field, which the program does not let go below zero. */
 bool cursor_is_kept_length(const struct term *term);
 
+/* In a buffer of unknown size, at a place that input gives and nothing checks. */
+void trust_check_blind(struct run *run, const struct state *state, const struct access *access);
 void check_shortfall(struct run *run, const struct state *state, const struct access *access);
 /* The pointer is passed to a function that checks it, and whose result is used. */
 void cursor_hand_over(struct run *run, struct value pointer);
@@ -239,6 +269,7 @@ void check_allocation(struct run *run, const struct state *state, struct value s
 void check_text(struct run *run, struct state *state, enum fault fault, struct value text,
 		const struct ir_expr *expr);
 void check_assertion(struct run *run, const struct state *state);
+void check_end_of_input(struct run *run, const struct state *state, uint32_t head);
 void check_progress(struct run *run, const struct invariant *invariant, const struct state *back,
 		    const struct site *head);
 

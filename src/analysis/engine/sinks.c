@@ -28,6 +28,10 @@ static void judge_text(struct sighting *sighting, const struct symbol *content)
 		sighting->unknown = content->vetted ? NULL : content;
 		sighting->minor = !content->chosen && sighting->fault == FAULT_PATH;
 	}
+	/* A name that is handed down is nearly always the user's, though a list of them may be a
+	 * file. */
+	sighting->minor |= sighting->fault == FAULT_PATH && content->attacker < ATTACKER_NETWORK &&
+			   content->inputs;
 }
 
 void check_text(struct run *run, struct state *state, enum fault fault, struct value text,
@@ -53,6 +57,11 @@ void check_text(struct run *run, struct state *state, enum fault fault, struct v
 			content->attacker = run_taint(run, &sighting.site, TAINT_CONTENT);
 		}
 		judge_text(&sighting, content);
+		/* A function like printf() leaves its format to its callers, who are judged by
+		 * theirs. */
+		if (fault == FAULT_FORMAT && run->root->ir->variadic &&
+		    text.base->kind == SYMBOL_PARAM)
+			sighting.outcome = MIN(sighting.outcome, OUTCOME_OPEN);
 	}
 	if (sighting.outcome >= OUTCOME_DOUBT) {
 		sighting.object = words_site(run, &sighting.site);

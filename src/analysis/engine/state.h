@@ -82,6 +82,12 @@ struct turn {
 	uint32_t guesses; /* turns so far that rest on values which we neither know nor choose */
 };
 
+/* Where paths that set a flag differently have met. Testing the flag tells them apart again. */
+struct junction {
+	const struct turn *trails[2], *common;
+	const struct term *values[2];
+};
+
 struct state {
 	VEC(const struct slot *) slots; /* by key */
 	facts known;

@@ -26,7 +26,7 @@
 	X(FAULT_BAD_FREE, "bad-free", CLASS_LIFETIME, 590, SEVERITY_HIGH, "Free of memory not on the heap:") \
 	X(FAULT_DANGLING, "dangling", CLASS_LIFETIME, 562, SEVERITY_MEDIUM, "Returned address of the local") \
 	X(FAULT_NULL, "null", CLASS_NULL, 476, SEVERITY_MEDIUM, "Null dereference of") \
-	X(FAULT_UNCHECKED, "unchecked", CLASS_NULL, 690, SEVERITY_LOW, "No check for NULL on") \
+	X(FAULT_UNCHECKED, "unchecked", CLASS_NULL, 690, SEVERITY_MEDIUM, "No check for NULL on") \
 	X(FAULT_UNSET, "unset", CLASS_NULL, 457, SEVERITY_MEDIUM, "Uninitialised use of") \
 	X(FAULT_FORMAT, "format", CLASS_FORMAT, 134, SEVERITY_CRITICAL, "Input used as the format") \
 	X(FAULT_COMMAND, "command", CLASS_INJECTION, 78, SEVERITY_CRITICAL, "Command injection through") \

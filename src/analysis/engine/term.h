@@ -27,7 +27,8 @@ struct context {
 	const struct ir_body *body;
 	const struct layout *layout;
 	uint32_t depth;
-	struct symbol **objects; /* for each variable that lives in memory, once it is used */
+	const struct value *given; /* all arguments, while a variadic call is being followed */
+	struct symbol **objects;   /* for each variable that lives in memory, once it is used */
 };
 
 /* A place in a run. */
@@ -87,6 +88,9 @@ struct symbol {
 	bool foreign;
 	const struct site *vetted;   /* a check on it that the facts do not capture */
 	const struct symbol *source; /* the input that it was made from, if it is not one itself */
+	const struct rawness *raw;   /* how well it was checked before the run began */
+	const struct junction *junction; /* of a flag: the paths whose meeting made it */
+	bool measures; /* it has a part in the size of an allocation, or a callee has tested it */
 
 	enum ir_op op;
 	const struct term *a, *b;
@@ -108,6 +112,8 @@ struct symbol {
 	bool weighed;  /* by a test with a division, as is done to rule out that a product overflows
 			*/
 	bool written;  /* as a cursor */
+	bool is_text;  /* its characters are tested for a terminator; or a counter that runs until
+			  one */
 	bool rounded; /* its low bits, or those of its distance from another, have been looked at */
 	const struct handover *handovers; /* where in it functions that check were asked to look */
 	struct limit *limits;		  /* what the code takes for its end */

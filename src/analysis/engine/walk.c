@@ -49,7 +49,7 @@ size_t run_paths(const struct run *run)
 				     : run->plan->paths;
 }
 
-const struct context *run_context(struct run *run, const struct function *function)
+struct context *run_context(struct run *run, const struct function *function)
 {
 	const void *key[] = { run->site.context, run->site.stmt, function };
 	struct map_entry *entry = map_enter(&run->contexts, (const void *)key, sizeof(key));
@@ -330,6 +330,18 @@ static bool deserves_retry(const struct run *run, const struct invariant *invari
 	return false;
 }
 
+/* In a loop whose invariant was not found, what we take for a free counter may be none. */
+static void doubt_counters(struct run *run, size_t first_sighting)
+{
+	for (size_t i = first_sighting; i < run->sightings.len; i++) {
+		struct sighting *sighting = &run->sightings.at[i];
+
+		if (sighting->outcome == OUTCOME_BAD && sighting->culprit &&
+		    sighting->culprit->kind == SYMBOL_COUNTER)
+			sighting_refute(sighting);
+	}
+}
+
 /* Takes over `back`, which is what one round made of `entry`. */
 static void generalise(struct walk *walk, struct invariant *invariant, struct round *round,
 		       struct state *entry, struct state *back)
@@ -357,6 +369,7 @@ static void generalise(struct walk *walk, struct invariant *invariant, struct ro
 		}
 		if (invariant->attempt + 1 >= INVARIANT_ATTEMPTS) {
 			run->unsettled = true;
+			doubt_counters(run, first_sighting);
 			break;
 		}
 	}
@@ -420,6 +433,9 @@ static void run_loop(struct walk *walk, uint32_t head)
 	states waiting = walk->pending[head], entries = { 0 };
 
 	walk->pending[head] = (states){ 0 };
+	run->site.context = walk->context;
+	if (waiting.len && !walk->context->parent)
+		check_end_of_input(run, waiting.at[0], head);
 	for (uint32_t b = head + 1; b <= layout->last[head]; b++) {
 		if (walk->pending[b].len && layout_in_loop(layout, b, head)) {
 			settle(walk, head, NULL);

@@ -4,7 +4,7 @@
  */
 #include "check.h"
 
-enum { CYCLE_MAX = 64 };
+enum { CYCLE_MAX = 64, TANGLE_MAX = 512 };
 
 static bool listed(const functions *list, const struct function *function)
 {
@@ -14,22 +14,38 @@ static bool listed(const functions *list, const struct function *function)
 	return false;
 }
 
-/* The functions of its component that `from` leads to by direct calls, itself included. */
-static functions reached_from(struct arena *arena, const struct function *from)
+/* The functions of its component that direct calls lead to from `from`, or back from; and itself.
+ */
+static functions reached(struct arena *arena, const struct function *from, bool backwards,
+			 size_t most)
 {
-	functions reached = { 0 };
+	functions found = { 0 };
 
-	vec_add(arena, &reached, from);
-	for (size_t i = 0; i < reached.len && reached.len < CYCLE_MAX; i++) {
-		struct calls callees = reached.at[i]->callees;
+	vec_add(arena, &found, from);
+	for (size_t i = 0; i < found.len && found.len < most; i++) {
+		struct calls calls = backwards ? found.at[i]->callers : found.at[i]->callees;
 
-		vec_each(call, &callees)
-			if (call->kind == CALL_DIRECT &&
-			    call->callee->component == from->component &&
-			    !listed(&reached, call->callee))
-				vec_add(arena, &reached, call->callee);
+		vec_each(call, &calls) {
+			const struct function *next = backwards ? call->caller : call->callee;
+
+			if (call->kind == CALL_DIRECT && next->component == from->component &&
+			    !listed(&found, next))
+				vec_add(arena, &found, next);
+		}
 	}
-	return reached;
+	return found;
+}
+
+/* Cycles that share a function need one depth counter between them, and so go by one name. */
+static const char *cycle_name(struct arena *arena, const struct function *head)
+{
+	functions below = reached(arena, head, false, TANGLE_MAX),
+		  above = reached(arena, head, true, TANGLE_MAX);
+
+	vec_each(member, &below)
+		if ((*member)->id < head->id && listed(&above, *member))
+			head = *member;
+	return arena_printf(arena, "recursion:%s:%s", head->file, head->name);
 }
 
 /* The callee, if this is the call that closes a cycle. */
@@ -41,8 +57,9 @@ static const struct function *cycle_head(const struct site *site)
 	if (!callee || !callee->recursive || callee->component != site->function->component ||
 	    callee->id > site->function->id)
 		return NULL;
-	functions reached = reached_from(site->arena, callee);
-	return listed(&reached, site->function) ? callee : NULL;
+	functions cycle = reached(site->arena, callee, false, CYCLE_MAX);
+
+	return listed(&cycle, site->function) ? callee : NULL;
 }
 
 static bool points_to_bytes(const struct ir_type *type)
@@ -76,7 +93,7 @@ static enum look hunt_recursion(struct claim *claim, const struct site *site)
 			"%s() is entered again on `%s`, which an attacker supplies, so deep nesting may exhaust the stack.",
 			head->name, site_text(site, arg));
 		claim->condition = "the input nests deeply";
-		claim->cause = arena_printf(site->arena, "recursion:%s:%s", head->file, head->name);
+		claim->cause = cycle_name(site->arena, head);
 		claim->path = taint_path(site->arena, taint, site->function, arg, TAINT_CONTENT);
 		return LOOK_SUSPECT;
 	}
@@ -138,7 +155,7 @@ static const char *tested_counter(const struct ir_body *body, const struct ir_bl
 static void validate_recursion(struct validation *out, const struct site *site)
 {
 	const struct function *head = cycle_head(site);
-	functions cycle = reached_from(site->arena, head);
+	functions cycle = reached(site->arena, head, false, CYCLE_MAX);
 	strings stepped = stepped_in(site->arena, &cycle);
 
 	vec_each(member, &cycle) {

@@ -174,6 +174,7 @@ struct taint {
 	struct net *net;
 	bool owns_net;
 	struct mark *deployed, *all;
+	struct raw *raw; /* NULL when tracing */
 };
 
 /* net.c. A type says how deep to go; all of these accept node 0. */

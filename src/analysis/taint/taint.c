@@ -1,6 +1,7 @@
 /* Building the net, and answering questions from its marks. */
 #include <stdlib.h>
 
+#include "../raw/raw.h"
 #include "net.h"
 #include "spoor/hash.h"
 
@@ -59,6 +60,7 @@ struct taint *taint_build_with(const struct graph *graph, const struct rules *ru
 	list_boundaries(net);
 	taint->deployed = net_solve(net, true, NULL);
 	taint->all = options->tracing ? NULL : net_solve(net, false, NULL);
+	taint->raw = options->tracing ? NULL : raw_build(taint);
 	net->options.foreign = NULL;
 	return taint;
 }
@@ -111,6 +113,7 @@ void taint_free(struct taint *taint)
 		return;
 	if (taint->owns_net)
 		net_free(taint->net);
+	raw_free(taint->raw);
 	free(taint->deployed);
 	free(taint->all);
 	free(taint);
@@ -338,7 +341,7 @@ uint64_t taint_digest(const struct taint *taint, const struct function *function
 			}
 		}
 	}
-	return sum;
+	return hash_number(sum, raw_digest(taint->raw, function));
 }
 
 steps taint_path(struct arena *arena, const struct taint *taint, const struct function *function,

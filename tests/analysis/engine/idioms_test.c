@@ -1,0 +1,133 @@
+/* Common ways to write C, which must neither hide a flaw nor pass for one. */
+#include "support/engine.h"
+
+TEST(an_allocator_behind_a_pointer_is_still_one)
+{
+	EXPECT_C("void *(*lib_malloc)(size_t) = malloc;\n"
+		 "void (*lib_free)(void *) = free;\n"
+		 "void flawed(void) {\n"
+		 "  char *p = lib_malloc(8);\n"
+		 "  if (!p) return;\n"
+		 "  p[8] = 0; // confirmed 787\n"
+		 "  lib_free(p);\n"
+		 "  lib_free(p); // confirmed 415\n"
+		 "}\n");
+}
+
+TEST(a_flag_remembers_the_checks_that_set_it)
+{
+	EXPECT_C(
+		"struct head { unsigned a, b, c, d, e, channels; };\n"
+		"int fixed(FILE *f) {\n"
+		"  struct head h; int good = 1;\n"
+		"  if (fread(&h, sizeof(h), 1, f) != 1) return 0;\n"
+		"  if (h.a > 9) good = 0; else if (h.b > 9) good = 0; else if (!h.channels) good = 0;\n"
+		"  else if (h.c > 9) good = 0; else if (h.d > 9) good = 0;\n"
+		"  return good ? 640 / h.channels : 0;\n"
+		"}\n");
+}
+
+TEST(a_flaw_for_which_no_numbers_exist_is_not_confirmed)
+{
+	EXPECT_C(
+		"static char buffer[50000];\n"
+		"void fixed(FILE *f) {\n"
+		"  unsigned long length = getc(f) & 255;\n"
+		"  length <<= 8; length += getc(f) & 255; length <<= 8; length += getc(f) & 255;\n"
+		"  length <<= 8; length += getc(f) & 255;\n"
+		"  if (length >= sizeof(buffer) - 12) return;\n"
+		"  for (unsigned long i = 8; i < length + 12; i++) buffer[i] = 1; // ambiguous 787\n"
+		"}\n");
+}
+
+TEST(two_walks_along_one_string_agree)
+{
+	EXPECT_C(
+		"static int length(const char *s) { const char *p = s; while (*p) p++; return p - s; }\n"
+		"char *fixed(const char *s) {\n"
+		"  char *copy = malloc(length(s) + 1), *to = copy;\n"
+		"  if (!copy) return NULL;\n"
+		"  while (*s) *to++ = *s++;\n"
+		"  *to = 0;\n"
+		"  return copy;\n"
+		"}\n");
+}
+
+TEST(a_length_may_count_items_or_stand_for_none)
+{
+	EXPECT_C(
+		"static int length(const char *s) { int n = 0; while (s[n]) n++; return n; }\n"
+		"int measure(const char *text, int len) { return len < 0 ? length(text) : len; }\n");
+}
+
+TEST(a_wrapper_of_printf_leaves_the_format_to_its_callers)
+{
+	EXPECT_C(
+		"#include <stdarg.h>\n"
+		"static void say(const char *format, ...) {\n"
+		"  va_list args; va_start(args, format); vprintf(format, args); va_end(args);\n"
+		"}\n"
+		"void flawed(FILE *f) { char line[80]; if (fgets(line, 80, f)) say(line); } // confirmed 134\n"
+		"void fixed(FILE *f) { char line[80]; if (fgets(line, 80, f)) say(\"%s\", line); }\n");
+}
+
+TEST(an_allocation_that_input_can_make_fail)
+{
+	EXPECT_C("void flawed(FILE *f) {\n"
+		 "  uint32_t size;\n"
+		 "  if (fread(&size, 4, 1, f) != 1 || size < 1) return;\n"
+		 "  char *p = malloc(size); // confirmed 789\n"
+		 "  p[0] = 0; // ambiguous 690\n"
+		 "  free(p);\n"
+		 "}\n");
+}
+
+TEST(a_loop_that_reads_on_past_the_end_of_its_input)
+{
+	EXPECT_C(
+		"static int next(FILE *f) { unsigned char c; return fread(&c, 1, 1, f) == 1 ? c : EOF; }\n"
+		"void flawed(FILE *f) { int c; do c = getc(f); while (c != '\\n'); } // confirmed 835\n"
+		"void wrapped(FILE *f) { while (next(f) != ';') continue; } // confirmed 835\n"
+		"void narrow(FILE *f) { unsigned char c; do c = getc(f); while (c != EOF); } // confirmed 835\n"
+		"void fixed(FILE *f) { int c; do c = getc(f); while (c != '\\n' && c != EOF); }\n"
+		"void asks(FILE *f) { while (getc(f) != ';' && !feof(f)) continue; }\n"
+		"void skips(FILE *f) { int c; do c = getc(f); while (c == ' '); }\n");
+}
+
+TEST(further_arguments_are_followed)
+{
+	EXPECT_C("#include <stdarg.h>\n"
+		 "static int table[4];\n"
+		 "static void set(int first, ...) {\n"
+		 "  va_list args; va_start(args, first);\n"
+		 "  table[va_arg(args, int)] = 1;\n"
+		 "  table[va_arg(args, int)] = 2;\n"
+		 "  va_end(args);\n"
+		 "}\n"
+		 "void flawed(void) { set(0, 3, 4); } // confirmed 787\n");
+}
+
+TEST(snprintf_gives_the_length_that_it_wanted)
+{
+	EXPECT_C(
+		"void flawed(const char *s) { char b[16]; int n = snprintf(b, 16, \"%s\", s); b[n] = 0; } // confirmed 787\n"
+		"void fixed(const char *s) { char b[16]; int n = snprintf(b, 16, \"%s\", s); if (n < 16) b[n] = 0; }\n");
+}
+
+TEST(a_standard_array)
+{
+	EXPECT_CXX(
+		"#include <array>\n"
+		"void flawed(FILE *f) { std::array<int, 4> a; a[getc(f) & 7] = 1; } // confirmed 787\n"
+		"void fixed(FILE *f) { std::array<int, 4> a; size_t i = getc(f) & 7; if (i < a.size()) a[i] = 1; }\n");
+}
+
+RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
+	  CASE(a_flag_remembers_the_checks_that_set_it),
+	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
+	  CASE(two_walks_along_one_string_agree), CASE(a_length_may_count_items_or_stand_for_none),
+	  CASE(a_wrapper_of_printf_leaves_the_format_to_its_callers),
+	  CASE(an_allocation_that_input_can_make_fail),
+	  CASE(a_loop_that_reads_on_past_the_end_of_its_input),
+	  CASE(further_arguments_are_followed), CASE(snprintf_gives_the_length_that_it_wanted),
+	  CASE(a_standard_array))
