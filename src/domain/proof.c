@@ -46,14 +46,19 @@ static const char *dump_row(struct arena *arena, const char *hex, size_t first, 
 
 strings proof_dump(struct arena *arena, const struct proof *proof, size_t width, size_t most)
 {
-	size_t len = proof->input ? strlen(proof->input) / 2 : 0;
+	size_t len = proof->input ? strlen(proof->input) / 2 : 0, at = 0;
 	strings rows = { 0 };
 
-	for (size_t at = 0; at < len && rows.len < most; at += width)
-		vec_add(arena, &rows, dump_row(arena, proof->input, at, len, width));
-	if (len > most * width)
-		vec_add(arena, &rows,
-			arena_printf(arena, "and %zu more bytes", len - most * width));
+	for (; at < len && rows.len < most; at += width) {
+		const char *hex = proof->input + 2 * at;
+
+		if (!at || at + width >= len || strncmp(hex, hex - 2 * width, 2 * width) != 0)
+			vec_add(arena, &rows, dump_row(arena, proof->input, at, len, width));
+		else if (!same(*vec_last(&rows), "*"))
+			vec_add(arena, &rows, "*"); /* as in hexdump, for rows that repeat */
+	}
+	if (at < len)
+		vec_add(arena, &rows, arena_printf(arena, "and %zu more bytes", len - at));
 	if (!len)
 		vec_add(arena, &rows, "empty");
 	return rows;

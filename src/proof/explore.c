@@ -8,7 +8,14 @@
 #include "internal.h"
 #include "signature.h"
 
-enum { TIME_FOR_EACH = 2500, WAYS_MIN = 4, WAYS_MAX = 24, PATIENCE_MIN = 600, PADDING = 512 };
+enum {
+	TIME_FOR_EACH = 2500,
+	WAYS_FIRST = 2,
+	WAYS_MIN = 4,
+	WAYS_MAX = 24,
+	PATIENCE_MIN = 600,
+	PADDING = 512
+};
 
 struct way {
 	const struct function *entry;
@@ -24,6 +31,7 @@ struct explorer {
 	VEC(struct session) sessions;
 	struct map settled; /* by claim key or finding id */
 	int64_t patience;
+	int64_t opening, fuzzing; /* milliseconds spent on each */
 };
 
 static void note(struct explorer *explorer, const struct function *entry, const char *text)
@@ -224,11 +232,17 @@ static int open_way(struct explorer *explorer, struct way *way)
 	struct trial *trial = explorer->trial;
 	struct steering steering = { .route = explorer->exploration->targets };
 	struct session session = { .trial = trial };
+	const struct session *richest = NULL;
 	struct driver driver;
 
 	way->weight = 0;
 	if (driver_make(&driver, trial, way->entry, NULL) || !driver.takes_input)
 		return 0;
+	vec_each(other, &explorer->sessions)
+		if (!richest || other->blocks > richest->blocks)
+			richest = other;
+	if (richest)
+		steering.borrowed = session_corpus(richest);
 	if (session_open(&session, trial, &driver, &steering)) {
 		bool fatal = error_kind() != ERROR_INPUT;
 
@@ -242,6 +256,20 @@ static int open_way(struct explorer *explorer, struct way *way)
 	return fuzz_round(explorer, vec_last(&explorer->sessions));
 }
 
+/* Whether `rival` runs mostly the same code, as much of it, and at least as fast. */
+static bool is_outdone(const struct session *session, const struct session *rival)
+{
+	const struct reach_set *reach = &session->program.reach;
+	bool is_slow = session->program.driver.is_program;
+	size_t shared = 0;
+
+	if (is_slow == rival->program.driver.is_program ? rival >= session : !is_slow)
+		return false;
+	vec_each(function, &reach->functions)
+		shared += rival->program.reach.has[(*function)->id];
+	return 4 * shared >= 3 * reach->functions.len && 10 * rival->blocks >= 9 * session->blocks;
+}
+
 static struct session *neediest(struct explorer *explorer)
 {
 	struct session *best = NULL;
@@ -249,9 +277,15 @@ static struct session *neediest(struct explorer *explorer)
 
 	vec_each(session, &explorer->sessions) {
 		double served = (double)(session->spent + 2 * session->idle) /
-				(double)(session->blocks + 1);
+				(double)(session->blocks + 1),
+		       handicap = 1;
 
-		if (!session_is_stale(session, explorer->patience) && served < least) {
+		if (session_is_stale(session, explorer->patience))
+			continue;
+		vec_each(rival, &explorer->sessions)
+			handicap += 3 * is_outdone(session, rival);
+		served *= handicap;
+		if (served < least) {
 			least = served;
 			best = session;
 		}
@@ -269,31 +303,41 @@ static bool wait_longer(struct explorer *explorer)
 	return false;
 }
 
-/* The best ways are opened first, and the rest when those have stopped finding new code. */
+/*
+ * Opening a way costs a build, so beyond the best few it gets no more time than the open ways do,
+ * until those stop finding new code. Gives 1 when there is nothing left to do.
+ */
+static int take_turn(struct explorer *explorer, size_t most)
+{
+	struct session *session = neediest(explorer);
+	size_t open = explorer->sessions.len;
+	bool is_due = open < WAYS_FIRST || (open < most && explorer->opening <= explorer->fuzzing);
+	struct way *way = is_due || (!session && open < 2 * most) ? best_way(explorer) : NULL;
+	int64_t began = clock_steady();
+
+	if (!way && !session)
+		return !wait_longer(explorer);
+	int status = way ? open_way(explorer, way) : fuzz_round(explorer, session);
+	if (open >= WAYS_FIRST)
+		*(way ? &explorer->opening : &explorer->fuzzing) += clock_steady() - began;
+	return status;
+}
+
 static int explore(struct explorer *explorer)
 {
 	struct trial *trial = explorer->trial;
 	int64_t time = trial_left(trial);
-	size_t first = (size_t)MIN(MAX(time / TIME_FOR_EACH, WAYS_MIN), WAYS_MAX);
+	size_t most = (size_t)MIN(MAX(time / TIME_FOR_EACH, WAYS_MIN), WAYS_MAX);
+	int status = 0;
 
 	explorer->patience = MAX(time / 20, PATIENCE_MIN);
 	vec_each(finding, &explorer->exploration->earlier)
 		if (replay_earlier(explorer, finding))
 			return -1;
 	list_ways(explorer);
-	while (trial_left(trial) && !trial->out_of_time) {
-		struct session *session = neediest(explorer);
-		bool is_early = explorer->sessions.len < first && trial_left(trial) > time / 2;
-		struct way *way = is_early || (!session && explorer->sessions.len < 2 * first)
-					  ? best_way(explorer)
-					  : NULL;
-
-		if (way ? open_way(explorer, way) : session ? fuzz_round(explorer, session) : 0)
-			return -1;
-		if (!way && !session && !wait_longer(explorer))
-			break;
-	}
-	return 0;
+	while (!status && trial_left(trial) && !trial->out_of_time)
+		status = take_turn(explorer, most);
+	return MIN(status, 0);
 }
 
 int proof_explore(struct exploration *exploration, struct trial *trial)

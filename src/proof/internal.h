@@ -237,6 +237,7 @@ struct steering {
 	functions route;	   /* whose constants go first in the dictionary */
 	inputs hints;		   /* without a tail */
 	inputs whole;		   /* with one */
+	inputs borrowed;	   /* from another driver's corpus, without its tail */
 };
 
 inputs seeds_make(struct trial *trial, const struct program *program,
@@ -267,6 +268,7 @@ int session_fuzz(struct session *session, int64_t most);
 bool session_is_stale(const struct session *session, int64_t patience);
 /* The faults of the next input that fuzzing saved. 1 if there is one, and 0 if not. */
 int session_next(faults *out, struct session *session);
+inputs session_corpus(const struct session *session); /* without their tails */
 int session_settle(struct proof *out, struct session *session, const struct fault *fault);
 void session_close(struct session *session); /* keeps its corpus, and counts what it ran */
 

@@ -204,6 +204,14 @@ static void sow_triggers(struct sower *sower, const inputs *words, const struct 
 			sow(sower, joined(arena, words->at[i], *trigger), 1);
 }
 
+static void sow_files(struct sower *sower, inputs files)
+{
+	if (sower->driver->is_program)
+		files.len = MIN(files.len, PROGRAM_SAMPLES_MAX);
+	vec_each(file, &files)
+		sow(sower, *file, 2);
+}
+
 /* Fuzzing never grows an input far enough to exhaust the stack. */
 static void sow_nesting(struct sower *sower, const struct program *program)
 {
@@ -224,7 +232,6 @@ inputs seeds_make(struct trial *trial, const struct program *program,
 	struct sower sower = { trial->arena, driver, { 0 } };
 	struct signature signature = signature_of(trial->arena, driver->entry);
 	inputs words = constants_of(trial, program, steering);
-	inputs samples = lab_samples(trial->lab);
 
 	vec_each(input, &steering->whole)
 		vec_add(trial->arena, &sower.seeds, *input);
@@ -232,8 +239,8 @@ inputs seeds_make(struct trial *trial, const struct program *program,
 	vec_each(argument, &signature.arguments)
 		for (size_t i = 0; i < MIN(argument->literals.len, LITERALS_MAX); i++)
 			sow(&sower, text_of(argument->literals.at[i]), 1);
-	for (size_t i = 0; i < samples.len && (!driver->is_program || i < PROGRAM_SAMPLES_MAX); i++)
-		sow(&sower, samples.at[i], 2);
+	sow_files(&sower, lab_samples(trial->lab));
+	sow_files(&sower, steering->borrowed);
 	for (size_t i = 0; i < COUNT(lengths); i++)
 		sow(&sower, repeated(trial->arena, text_of("A"), lengths[i]), SPOOR_PROGRAM_SHAPES);
 	/* A format often begins with one of the code's constants. */

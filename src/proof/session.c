@@ -18,6 +18,7 @@ enum {
 	TIME_FOR_A_BLOCK = 100
 };
 enum { PATIENCE = 16 }; /* on a busy machine, how many times its length a round may last */
+enum { LENT_MAX = 500, LENT_LIMIT = 8 << 10 };
 enum { CORPUS_LIMIT = 4 << 20, TABLE_LIMIT = 64 << 20, FUZZER_MEMORY = 1536 << 20 };
 
 static const char *corpus_path(const struct session *session)
@@ -73,6 +74,22 @@ static void keep_corpus(const struct session *session)
 	}
 	file_write(corpus_path(session), buf_text(&text), text.len); /* losing it only costs time */
 	buf_free(&text);
+}
+
+inputs session_corpus(const struct session *session)
+{
+	struct arena *arena = session->trial->arena;
+	strings names = sandbox_scratch_list(arena, session->scratch, "corpus");
+	inputs corpus = { 0 };
+	struct bytes input;
+
+	vec_each(name, &names) {
+		if (corpus.len == LENT_MAX || read_input(&input, session, *name, LENT_LIMIT))
+			continue;
+		input.len -= MIN(input.len, session->program.driver.tail);
+		vec_add(arena, &corpus, input);
+	}
+	return corpus;
 }
 
 int session_open(struct session *out, struct trial *trial, const struct driver *driver,

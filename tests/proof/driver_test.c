@@ -165,6 +165,15 @@ TEST(what_the_driver_caused_is_discarded)
 		"callback");
 }
 
+TEST(rows_of_an_input_that_repeat_are_shown_once)
+{
+	strings rows =
+		proof_dump(&test_arena, &(struct proof){ .input = "4141414141414142" }, 2, 9);
+
+	require(rows.len == 3 && same(rows.at[1], "*"));
+	assert_contains(rows.at[2], "0006  41 42");
+}
+
 TEST(a_damaged_report_is_read_without_harm)
 {
 	uint64_t seed = 1;
@@ -189,4 +198,6 @@ RUN_TESTS(CASE(input_takes_the_form_that_the_signature_asks_for),
 	  CASE(a_handle_that_nothing_makes_is_not_invented),
 	  CASE(a_tests_altered_copy_of_the_library_is_not_built),
 	  CASE(a_report_counts_only_for_its_kind_and_its_place),
-	  CASE(what_the_driver_caused_is_discarded), CASE(a_damaged_report_is_read_without_harm))
+	  CASE(what_the_driver_caused_is_discarded),
+	  CASE(rows_of_an_input_that_repeat_are_shown_once),
+	  CASE(a_damaged_report_is_read_without_harm))
