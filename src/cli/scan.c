@@ -296,9 +296,25 @@ static int check_first_word(struct cli *cli)
 			  word);
 }
 
+static bool has_terminal(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+static int scan_and_list(struct cli *cli)
+{
+	int status = command_scan(cli);
+
+	if (status < 0)
+		return -1;
+	cli->arguments.len = 0;
+	println(INK_PLAIN, "%s", "");
+	return command_findings(cli) < 0 ? -1 : status;
+}
+
 static int check_terminal(const struct tui_options *screen)
 {
-	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+	if (!has_terminal())
 		return fail_input("the workstation needs a terminal; with none, use "
 				  "`spoor scan REPO...` and then `spoor findings`");
 	return tui_check(screen) ? fail_input("%s", error_text()) : 0;
@@ -324,6 +340,8 @@ int command_workstation(struct cli *cli)
 		return -1;
 	if (cli_option(cli, OPTION_DRY_RUN))
 		return cli_dry_run(cli, &options);
+	if (cli_option(cli, OPTION_EXAMPLE) && !has_terminal())
+		return scan_and_list(cli);
 
 	struct tui_options screen = { .store = options.store,
 				      .program = options.program,

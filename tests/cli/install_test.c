@@ -19,9 +19,9 @@ TEST(an_installed_spoor_scans_its_own_example)
 		   *spoor = path_join(&test_arena, root, "opt/x/bin/spoor");
 
 	make_in(root, "install");
-	assert_int_equal(RUN("env", "-C", "/", spoor, "scan", "--no-proofs", "--example").status,
-			 0);
-	assert_contains(RUN(spoor, "findings", "is:reachable").output, "reachable in gateway");
+	struct ran ran = RUN("env", "-C", "/", spoor, "--no-proofs", "--example");
+	assert_int_equal(ran.status, 0);
+	assert_contains(ran.output, "reachable in gateway");
 	assert_contains(RUN(spoor, "architecture", "libparcel").output, "parcel_set_label");
 	make_in(root, "uninstall");
 	assert_string_equal(RUN("find", root, "-type", "f").output, "");
