@@ -573,6 +573,25 @@ static void find_running_blocks(struct lowering *at)
 	free(followed);
 }
 
+static int by_expr(const void *left, const void *right)
+{
+	const struct use *a = *(const struct use *const *)left,
+			 *b = *(const struct use *const *)right;
+	uintptr_t x = (uintptr_t)a->expr, y = (uintptr_t)b->expr;
+
+	return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
+}
+
+static void index_uses(struct instance *instance)
+{
+	size_t count = instance->uses.len;
+
+	instance->by_expr = xcalloc(count, sizeof(*instance->by_expr));
+	for (size_t i = 0; i < count; i++)
+		instance->by_expr[i] = &instance->uses.at[i];
+	vec_sort_items(instance->by_expr, count, sizeof(*instance->by_expr), by_expr);
+}
+
 void net_lower(struct net *net, struct instance *instance)
 {
 	const struct ir_body *body = ir_body(instance->function->ir);
@@ -606,6 +625,7 @@ void net_lower(struct net *net, struct instance *instance)
 	lower_merges(&at, &scratch);
 	join_controls(&at);
 	steer_result(&at);
+	index_uses(instance);
 	arena_free(&scratch);
 }
 

@@ -84,6 +84,7 @@ struct instance {
 	uint32_t control; /* what decides whether it is called; only when tracing */
 	uint32_t port_count;
 	VEC(struct use) uses;
+	const struct use **by_expr; /* the same, sorted for look-up */
 	const struct site *reached_by;
 	bool deployed;
 	struct instance *next;

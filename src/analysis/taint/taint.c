@@ -90,8 +90,10 @@ struct taint *taint_without(const struct taint *taint, struct calls calls)
 
 static void net_free(struct net *net)
 {
-	vec_each(instance, &net->instances)
+	vec_each(instance, &net->instances) {
 		vec_free(&(*instance)->uses);
+		free((*instance)->by_expr);
+	}
 	vec_free(&net->instances);
 	vec_free(&net->used_globals);
 	vec_free(&net->nodes);
@@ -207,6 +209,22 @@ static struct instance *instances_of(const struct taint *taint, const struct fun
 	return taint->net->functions[function->id].instances;
 }
 
+/* Where in by_expr the uses of an expression begin. */
+static size_t first_use(const struct instance *instance, const struct ir_expr *expr)
+{
+	size_t low = 0, high = instance->uses.len;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if ((uintptr_t)instance->by_expr[middle]->expr < (uintptr_t)expr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 struct arrival taint_arrival(const struct taint *taint, const struct function *function,
 			     const struct ir_expr *expr, enum taint_level level)
 {
@@ -216,10 +234,9 @@ struct arrival taint_arrival(const struct taint *taint, const struct function *f
 	if (expr->op == IR_INT || expr->op == IR_STRING)
 		return at.best;
 	for (struct instance *each = instances_of(taint, function); each; each = each->next) {
-		vec_each(use, &each->uses) {
-			if (use->expr != expr)
-				continue;
-			look(&at, use->node, expr->type, level);
+		for (size_t i = first_use(each, expr);
+		     i < each->uses.len && each->by_expr[i]->expr == expr; i++) {
+			look(&at, each->by_expr[i]->node, expr->type, level);
 			found = true;
 		}
 	}
