@@ -55,6 +55,7 @@ struct command {
 	const char *const *environment; /* NULL for ours */
 	const char *folder;		/* NULL for ours */
 	int extra_fd;			/* if not 0, the child gets it as descriptor 3 */
+	bool ours; /* it leaves our terminal alone, so it can stay in our session */
 	/* For process_run: */
 	const char *input;
 	size_t input_len;

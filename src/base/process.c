@@ -41,9 +41,14 @@ static int spawn(pid_t *pid, const struct command *command, const int streams[3]
 	posix_spawnattr_setsigmask(&attributes, &signals);
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
-	/* A session of its own keeps the child off our terminal, and away from Ctrl-C. */
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
-						      POSIX_SPAWN_SETSIGDEF);
+	/*
+	 * Either keeps the child away from Ctrl-C. A session also keeps it off our terminal, but
+	 * gets its own share of the processor where the kernel groups by session, however nice we
+	 * are.
+	 */
+	short apart = command->ours ? POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSID;
+	posix_spawnattr_setflags(&attributes,
+				 apart | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 	int error = posix_spawnp(pid, command->argv[0], &actions, &attributes,
 				 (char *const *)command->argv,
 				 environment ? (char *const *)environment : environ);

@@ -172,7 +172,7 @@ static int start(struct worker *worker, struct progress *progress)
 				      "ASAN_OPTIONS=handle_segv=0",
 				      temporary,
 				      NULL };
-	struct command command = { .argv = argv, .environment = environment };
+	struct command command = { .argv = argv, .environment = environment, .ours = true };
 	int status = 0;
 
 	worker->jobs = 0;
