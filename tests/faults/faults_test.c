@@ -22,6 +22,8 @@
 #include "support/scan.h"
 #include "support/tracker.h"
 
+#define APP_MAKEFILE "LDLIBS = -llib\n"
+
 enum { KILLS_PER_AUDIT = 5 };
 
 /* What is scanned, and how an unbroken audit of it went. */
@@ -173,7 +175,7 @@ static struct fleet *small_fleet(void)
 		"void name(char *from, int n) { char to[SIZE]; memcpy(to, from, n); }\n"
 		"void tag(char *from, int n) { char to[SIZE]; memcpy(to, from, n); }\n");
 	const char *app = REPO(
-		"app", "Makefile", "LDLIBS = -llib\n", "main.c",
+		"app", "Makefile", APP_MAKEFILE, "main.c",
 		"long recv(int, void *, unsigned long, int);\nvoid name(char *, int);\n"
 		"int main(void) { char a[99]; name(a, recv(0, a, 99, 0)); recv(0, a, 200, 0); }\n");
 	require(!symlink("size.h", TEXT("%s/link.h", lib)));
@@ -347,6 +349,22 @@ TEST(a_failed_write_at_each_step)
 	break_each_step(FAULT_FAILED_WRITE);
 }
 
+/* The library's findings are then ready to trace before anything is known to use it. */
+TEST(a_failed_write_that_delays_a_consumer)
+{
+	struct audit audit = begin(small_fleet(), NULL);
+	struct fault_plan *plan =
+		preload(&audit, (struct fault_plan){ FAULT_FAILED_WRITE, .strike_at = 1 });
+	const char *makefile = test_write(test_folder("copy"), "Makefile", APP_MAKEFILE);
+
+	snprintf(plan->within, sizeof(plan->within), "%s",
+		 run_git(NULL, "hash-object", makefile) + 2);
+	succeed(&audit, "scan --jobs 1");
+	require(*plan->struck);
+	munmap(plan, sizeof(*plan));
+	end(&audit);
+}
+
 TEST(a_disk_that_fills_at_each_step)
 {
 	break_each_step(FAULT_FULL_DISK);
@@ -505,6 +523,8 @@ TEST(a_parser_that_crashes_or_is_killed)
 
 		while (!(parser = parser_of(&scan)) && !has_ended(&scan))
 			poll(NULL, 0, 1);
+		/* Which is what lets `nice` reach it. It may have ended by now. */
+		require(!parser || getsid(parser) != parser);
 		if (parser && !kill(parser, crashes % 2 ? SIGKILL : SIGSEGV))
 			crashes++;
 		test_join(&scan);
@@ -577,6 +597,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(kills_at_random_moments),
 		CASE(a_failed_write_at_each_step),
+		CASE(a_failed_write_that_delays_a_consumer),
 		CASE(a_disk_that_fills_at_each_step),
 		CASE(a_kill_at_each_step),
 		CASE(a_real_disk_that_is_too_small),

@@ -37,7 +37,7 @@ static bool goes_wrong(const char *call, const char *path, bool is_step)
 {
 	if (!plan || strncmp(path, folder, strlen(folder)) != 0)
 		return false;
-	if (is_step && ++plan->steps == plan->strike_at) {
+	if (is_step && strstr(path, plan->within) && ++plan->steps == plan->strike_at) {
 		snprintf(plan->struck, sizeof(plan->struck), "%s %.200s", call,
 			 path + strlen(folder));
 		if (plan->kind == FAULT_KILL)

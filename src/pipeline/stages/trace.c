@@ -15,14 +15,38 @@ static void add_claim(struct flaw *flaw, struct arena *arena, const struct claim
 		vec_add(arena, &flaw->claims, *claim);
 }
 
+/* A library stands in for its users while it has none. One may have joined since this was queued.
+ */
+static int is_superseded(bool *out, struct job *job)
+{
+	const char *consumer = job->task.consumer;
+	strings consumers;
+
+	*out = false;
+	if (!same(consumer, job->task.repo))
+		return 0;
+	vec_each(stored, &job->finding.traces)
+		if (same(stored->consumer, consumer) && !same(stored->reason_code, "not_traced"))
+			return 0;
+	if (job_consumers(&consumers, job, job->task.repo))
+		return -1;
+	*out = !strings_have(&consumers, consumer);
+	return 0;
+}
+
 static int trace_run(struct job *job)
 {
 	struct flaw flaw = { .library = job->task.repo };
 	struct fleet *fleet;
 	findings variants;
+	bool superseded;
 
 	if (!finding_stands(&job->finding))
 		return 0; /* merged or rejected since the task was queued */
+	if (is_superseded(&superseded, job))
+		return -1;
+	if (superseded)
+		return 0;
 	if (WITH_STORE(job,
 		       store_findings_merged(&variants, &job->arena, store, job->finding.id)) ||
 	    job_fleet(&fleet, job))
