@@ -1,4 +1,5 @@
 /* The pipeline's keys in the config file. docs/configuration.md says what each means. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ const struct setting_key pipeline_settings[] = {
 	{ "scan", "proof_seconds", SETTING_NUMBER,
 	  NULL }, /* for each repository; 0 for no proofs */
 	{ "scan", "watch_seconds", SETTING_NUMBER, NULL },
+	{ "scan", "parse_seconds", SETTING_NUMBER, NULL }, /* these two are for each file */
+	{ "scan", "parse_megabytes", SETTING_NUMBER, NULL },
 	{ "scan", "classes", SETTING_LIST, check_class },
 	{ "scan", "include", SETTING_LIST, NULL }, /* these three hold for every repository */
 	{ "scan", "define", SETTING_LIST, NULL },
@@ -71,6 +74,11 @@ static strings gather(struct arena *arena, const struct settings *settings, cons
 	return all;
 }
 
+static int parse_limit(const struct settings *settings, const char *key)
+{
+	return (int)ceil(MIN(settings_number(settings, "scan", key, 0), INT32_MAX));
+}
+
 struct index_options config_index_options(struct arena *arena, const struct settings *settings,
 					  const char *repo, const struct overrides *answers)
 {
@@ -82,6 +90,8 @@ struct index_options config_index_options(struct arena *arena, const struct sett
 		.excludes = gather(arena, settings, section, "exclude", &answers->excludes),
 		.build_folder = answers->build ? answers->build
 					       : settings_text(settings, section, "build", NULL),
+		.limit_seconds = parse_limit(settings, "parse_seconds"),
+		.limit_megabytes = parse_limit(settings, "parse_megabytes"),
 	};
 }
 

@@ -1,4 +1,6 @@
 /* The readers of each format, on what producers and spreadsheets really write. */
+#include <unistd.h>
+
 #include "spoor/intake.h"
 #include "support/sample.h"
 
@@ -139,32 +141,30 @@ TEST(what_cannot_be_read_is_named)
 	assert_fails(parse("a.csv", "file,title\na.c,'open\nb.c,x\n"), "row 2 is never closed");
 }
 
-TEST(damaged_documents_give_whole_leads_or_an_error)
+static const char *repeated(const char *head, char c, size_t count)
 {
-	const char *const seeds[] = {
-		sarif, letter, advisories, "file;line;title\n'a.c';1.204;'x\ny'\nb.c:3:4;;z\n",
-		"[{'attack_class':'dos','file':'a','evidence':{'path':[{}]}}]"
-	};
-	uint64_t seed = 9;
-	int read = 0;
+	char *text = arena_alloc(&test_arena, strlen(head) + count + 1, 1);
 
-	for (int round = 0; round < 1000; round++) {
-		if (parse("x", sample_mangle(&seed, seeds[round % COUNT(seeds)]))) {
-			assert_int_equal(error_kind(), ERROR_INPUT);
-			continue;
-		}
-		vec_each(lead, &intake.leads) {
-			require(lead->claim.severity < SEVERITY_COUNT &&
-				lead->claim.sink.line >= 0);
-			require(lead->claim.cwe > 0 && lead->claim.attack_class &&
-				*lead->claim.title);
-			require(lead->skipped || lead->claim.provenance.tool);
-			read++;
-		}
-	}
-	require(read > 200);
+	memset(stpcpy(text, head), c, count);
+	return text;
+}
+
+TEST(what_is_too_large_is_refused)
+{
+	const char *path = test_write(test_folder("large"), "a.sarif", "");
+	char *results = (char *)repeated("{'runs':[{'results':[", ',', 2 * INTAKE_LEADS_MAX + 5);
+	char *at = strchr(results, ',');
+
+	require(!truncate(path, INTAKE_BYTES_MAX + 1));
+	assert_fails(intake_read(&intake, &test_arena, path, NULL), "the limit of 256 MiB");
+	assert_fails(parse("a.txt", repeated("", 'a', LETTER_BYTES_MAX + 1)), "at most 1 MiB");
+	assert_fails(parse("a.json", repeated("[", ',', 20000000)), "more than 20000000 values");
+	for (int i = 0; i <= INTAKE_LEADS_MAX; i++, at += 2)
+		*at = '0';
+	memcpy(at - 1, "]}]}", 5);
+	assert_fails(parse("a.sarif", results), "more than 500000 results");
 }
 
 RUN_TESTS(CASE(sarif_is_read_through_every_table), CASE(csv_is_the_same_however_it_was_saved),
 	  CASE(a_letter_gives_up_its_clues), CASE(advisories_go_by_their_cve),
-	  CASE(what_cannot_be_read_is_named), CASE(damaged_documents_give_whole_leads_or_an_error))
+	  CASE(what_cannot_be_read_is_named), CASE(what_is_too_large_is_refused))

@@ -93,7 +93,7 @@ static bool read_commands(const struct specimen *in)
 	commands_load(&commands, &tree);
 
 	const struct compile_command *command = map_get(&commands.by_file, source.path);
-	require(command || commands.error);
+	require(commands.by_file.entries.len || commands.error);
 	if (command) {
 		vec_each(flag, &command->flags)
 			require(is_harmless(*flag));

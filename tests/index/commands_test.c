@@ -64,6 +64,8 @@ TEST(a_broken_one_is_named_and_the_rest_goes_on)
 	assert_string_equal(code->index->unread.at->path, "compile_commands.json");
 	assert_contains(code->index->unread.at->reason, "line");
 	assert_non_null(code_function(code, "f"));
+	assert_contains(with_database("[]", 2)->index->unread.at->reason, "it lists no command");
+	assert_contains(with_database("", 0)->index->unread.at->reason, "flags are inferred");
 }
 
 TEST(its_flags_read_and_write_nothing_outside)

@@ -165,7 +165,7 @@ static void add_forced(struct compile_command *command, struct loader *l, const 
 			return;
 		}
 	}
-	if (*path != '/')
+	if (*path && *path != '/' && !strpbrk(path, "\"\r\n"))
 		vec_add(l->arena, &command->forced, path);
 }
 
@@ -204,7 +204,7 @@ static void take_flag(struct compile_command *command, struct loader *l, const s
 		add_folder(command, l, value);
 	} else if (same(word, "-include") && (value = value_of("-include", words, i))) {
 		add_forced(command, l, value);
-	} else if (same(word, "-Xclang")) {
+	} else if (same(word, "-Xclang") || same(word, "-Xpreprocessor")) {
 		++*i;
 	} else if (lex_among(word, plain_flags) && !strchr(word, ' ')) {
 		vec_add(l->arena, &command->flags, word);
@@ -346,7 +346,9 @@ static int take_entries(struct commands *out, struct loader *l, const struct sou
 	l->build_root = common_directory(l, entries);
 	cJSON_ArrayForEach(entry, entries)
 		take_entry(out, l, entry);
-	if (entries->child && !out->by_file.entries.len)
+	if (!entries->child)
+		return fail_input("it lists no command");
+	if (!out->by_file.entries.len)
 		return fail_input("no entry has a \"file\" that is in the repository");
 	return 0;
 }

@@ -188,6 +188,20 @@ static void turn_on_implementation(struct planner *p)
 			add_flag(p, "-D", *name);
 }
 
+/* libclang crashes if the file of an -include is missing, but not if that of an #include is. */
+static void force_include(struct planner *p, const char *name)
+{
+	struct arena *arena = &p->tree->arena;
+	const char *path = name;
+
+	if (*name != '/') {
+		path = arena_printf(arena, JOB_FOUND ".forced-%.16s",
+				    digest_of(name, strlen(name)).hex);
+		add_text(p, path, arena_printf(arena, "#include \"%s\"\n", name));
+	}
+	add_flag(p, "--include=", path);
+}
+
 static void choose_flags(struct planner *p)
 {
 	const struct compile_command *command = p->plan->command;
@@ -211,7 +225,7 @@ static void choose_flags(struct planner *p)
 		add_flag(p, "-DHAVE_CONFIG_H", "");
 	}
 	for (size_t i = 0; command && i < command->forced.len; i++)
-		add_flag(p, "--include=", command->forced.at[i]);
+		force_include(p, command->forced.at[i]);
 }
 
 /* A file with nothing to turn on is the same either way, and is cached once. */
