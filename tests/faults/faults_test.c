@@ -299,8 +299,7 @@ static bool persist(const struct audit *audit, struct fault_plan *plan, const ch
 	plan->full = false;
 	if (!ran.status)
 		return true;
-	print_message("#   %s: %s: %s", plan->struck, words,
-		      *ran.errors ? strrchr(ran.errors, ':') + 2 : "killed\n");
+	print_message("#   at %s, spoor %s ended with %d\n", plan->struck, words, ran.status);
 	if (plan->kind == FAULT_KILL)
 		assert_int_equal(ran.status, 128 + SIGKILL);
 	else
