@@ -308,7 +308,7 @@ static int scan_and_list(struct cli *cli)
 	if (status < 0)
 		return -1;
 	cli->arguments.len = 0;
-	println(INK_PLAIN, "%s", "");
+	print_newline();
 	return command_findings(cli) < 0 ? -1 : status;
 }
 
