@@ -79,6 +79,12 @@ bool sum_add(struct sum *sum, const struct term *term, wide factor)
 
 bool sum_scale(struct sum *sum, wide factor)
 {
+	if (factor == -1) {
+		for (int i = 0; i < sum->count; i++)
+			sum->parts[i].factor = -sum->parts[i].factor;
+		sum->constant = -sum->constant;
+		return sum->constant > -ENDLESS / 2 && sum->constant < ENDLESS / 2;
+	}
 	for (int i = 0; i < sum->count; i++) {
 		wide total = wide_times(factor, sum->parts[i].factor);
 
