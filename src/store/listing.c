@@ -128,9 +128,10 @@ int store_findings_imported(findings *out, struct arena *arena, struct store *st
 int store_findings_at(findings *out, struct arena *arena, struct store *store, const char *repo,
 		      const struct step *place)
 {
+	/* The || keeps SQLite from going through all of the repository's findings. */
 	return db_rows(INTO(out, arena, read_whole), store,
 		       "SELECT " WHOLE_COLUMNS
-		       " FROM findings WHERE repo = %s AND presence = 'present'"
+		       " FROM findings WHERE repo || '' = %s AND presence = 'present'"
 		       " AND id IN (SELECT finding FROM places WHERE file = %s AND line = %d)"
 		       " ORDER BY id",
 		       repo, place->file, place->line);

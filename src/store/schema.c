@@ -221,7 +221,7 @@ static const char format_1[] =
 	/* Derived: a claim's sink (number 0) and its sites. */
 	"CREATE TABLE places (finding TEXT, number INTEGER, repo TEXT, file TEXT, function TEXT,"
 	"  line INTEGER, note TEXT, PRIMARY KEY (finding, number)) @clustered;"
-	"CREATE INDEX places_by_line ON places (line);"
+	"CREATE INDEX places_by_line ON places (line, file);"
 
 	/* Which tasks of a repository's last two runs made the claim. */
 	"CREATE TABLE sightings (task BIGINT, finding TEXT, round BIGINT NOT NULL,"
