@@ -510,6 +510,19 @@ size_t driver_tail(const char *source)
 	return begin ? strtoul(begin + strlen(TAIL), NULL, 10) : 0;
 }
 
+/* The input means the same to the new driver only if its tail does. */
+static int remake(struct driver *driver, struct trial *trial, const struct function *changed)
+{
+	struct driver fresh;
+
+	if (!driver->entry || driver_make(&fresh, trial, driver->entry, NULL) ||
+	    !fresh.takes_input || fresh.tail != driver->tail)
+		return fail_input("the driver calls %s(), whose signature has changed",
+				  changed->name);
+	*driver = fresh;
+	return 0;
+}
+
 int driver_restore(struct driver *out, struct trial *trial, const struct proof *proof)
 {
 	const char *source = proof->driver;
@@ -527,8 +540,7 @@ int driver_restore(struct driver *out, struct trial *trial, const struct proof *
 					  call->function);
 		if (source && !out->is_program &&
 		    !strstr(source, signature_declaration(trial->arena, function)))
-			return fail_input("the driver calls %s(), whose signature has changed",
-					  call->function);
+			return remake(out, trial, function);
 		vec_add(trial->arena, &out->calls, function);
 	}
 	return out->entry ? 0 : fail_input("the proof has no driver");

@@ -7,6 +7,8 @@
 
 #include "internal.h"
 
+enum { SEEK_TIME_MIN = 3000 };
+
 struct assay {
 	struct trial *before, *after;
 	struct replay flawed, fixed;
@@ -92,7 +94,7 @@ static int was_there_before(bool *out, struct assay *assay, const struct proof *
 {
 	struct claim claim = { .attack_class = attack_classes[fault->attack_class].name,
 			       .cwe = fault->cwe };
-	struct aim aim = { .claims = { &claim, 1, 1 }, .time = time };
+	struct aim aim = { .claims = { &claim, 1, 1 }, .time = MAX(time, SEEK_TIME_MIN) };
 	struct proof other = { 0 };
 
 	vec_add(assay->before->arena, &aim.hints, *proof);
@@ -108,7 +110,9 @@ static int judge_replay(struct gate *out, struct assay *assay, const struct proo
 			const faults *got, int64_t time)
 {
 	struct arena *arena = assay->after->arena;
-	const char *after = "no fault after it";
+	const char *after = same(assay->fixed.program.driver.source, proof->driver)
+				    ? "no fault after it"
+				    : "no fault after it, through a driver for the new signature";
 	bool is_old;
 
 	vec_each(fault, got) {

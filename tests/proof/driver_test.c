@@ -92,6 +92,17 @@ TEST(a_handle_that_nothing_makes_is_not_invented)
 		     "no driver can call");
 }
 
+TEST(a_driver_is_written_again_for_a_new_signature)
+{
+	struct proof old = { .entry = step_of(function_in(api(), "doc_span")),
+			     .driver = "int doc_span(void *);\n" };
+	struct driver driver;
+
+	vec_add(&test_arena, &old.calls, old.entry);
+	assert_ok(driver_restore(&driver, api(), &old));
+	assert_string_equal(driver.source, driver_of("doc_span"));
+}
+
 TEST(a_tests_altered_copy_of_the_library_is_not_built)
 {
 	struct trial *trial =
@@ -196,6 +207,7 @@ TEST(a_damaged_report_is_read_without_harm)
 RUN_TESTS(CASE(input_takes_the_form_that_the_signature_asks_for),
 	  CASE(a_handle_is_made_used_and_destroyed_as_the_tests_do_it),
 	  CASE(a_handle_that_nothing_makes_is_not_invented),
+	  CASE(a_driver_is_written_again_for_a_new_signature),
 	  CASE(a_tests_altered_copy_of_the_library_is_not_built),
 	  CASE(a_report_counts_only_for_its_kind_and_its_place),
 	  CASE(what_the_driver_caused_is_discarded),

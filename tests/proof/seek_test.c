@@ -99,6 +99,30 @@ TEST(the_repositorys_own_fuzz_target_gets_past_a_checksum)
 	assert_null(proof.driver);
 }
 
+#define PAIR_C(first, second)                                \
+	"int pair(const char *bytes, unsigned long len) {\n" \
+	"	int share = len ? 100 / (" first ") : 0;\n"  \
+	"	return share + (len ? 100 / (" second ") : 0);\n}\n"
+
+static const char *check_pair(struct trial *before, const struct proof *proof, const char *fixed)
+{
+	struct gate replay, bypass;
+
+	assert_ok(
+		proof_check_fix(&replay, &bypass, before, trial_on(CODE("a.c", fixed)), proof, 0));
+	return replay.detail;
+}
+
+TEST(a_fix_is_not_blamed_for_an_old_flaw_that_it_uncovers)
+{
+	struct trial *before = trial_on(CODE("a.c", PAIR_C("*bytes & 1", "*bytes & 0")));
+	struct proof proof = SEEK(before, "pair", 2, 369);
+
+	assert_contains(check_pair(before, &proof, PAIR_C("1", "*bytes & 0")),
+			"another flaw that was already there");
+	assert_contains(check_pair(before, &proof, PAIR_C("1", "*bytes & 1")), "still gives");
+}
+
 static const char table_c[] = "#include \"table_size.h\"\n"
 			      "int table[TABLE_SIZE];\n"
 			      "int table_get(const unsigned char *bytes, unsigned long len) {\n"
@@ -212,6 +236,7 @@ TEST(cancelling_leaves_nothing_behind)
 }
 
 RUN_TESTS(CASE(injection_is_shown_with_a_marker),
+	  CASE(a_fix_is_not_blamed_for_an_old_flaw_that_it_uncovers),
 	  CASE(so_are_a_query_and_an_exec_and_a_leak_has_a_report),
 	  CASE(a_program_gets_datagrams_and_a_servers_replies),
 	  CASE(the_repositorys_own_fuzz_target_gets_past_a_checksum),
