@@ -79,7 +79,7 @@ bool json_flag(const cJSON *value, const char *path)
 static void quote_character(struct buf *out, uint32_t code)
 {
 	if (code == '"' || code == '\\')
-		buf_printf(out, "\\%c", (char)code);
+		buf_add(out, (char[]){ '\\', (char)code }, 2);
 	else if (code == '\n')
 		buf_puts(out, "\\n");
 	else if (code == '\t')

@@ -148,6 +148,8 @@ int text_decode(char **out, struct arena *arena, const char *bytes, size_t len)
 		return fail_input("it holds NUL bytes, so it is not text");
 
 	const char *from = starts_with(to, "\xef\xbb\xbf") ? to + 3 : to;
+	if (from == to)
+		from = to = strchrnul(to, '\r');
 	for (; *from; from++)
 		if (*from != '\r' || from[1] != '\n')
 			*to++ = *from == '\r' ? '\n' : *from;

@@ -44,7 +44,7 @@ const char *words_count(struct arena *arena, size_t count, const char *noun)
 {
 	if (count == 1)
 		return arena_printf(arena, "1 %s", noun);
-	if (ends_with(noun, "ry"))
+	if (ends_with(noun, "ry") || ends_with(noun, "ly"))
 		return arena_printf(arena, "%zu %.*sies", count, (int)strlen(noun) - 1, noun);
 	return arena_printf(arena, "%zu %s%s", count, noun, ends_with(noun, "sh") ? "es" : "s");
 }

@@ -21,10 +21,10 @@ static int show_state(struct store *store, int64_t run, const char *repo, const 
 {
 	store->touched |= TOPIC_CELLS;
 	return db_run(store,
-		      "UPDATE cells SET state = coalesce((SELECT state FROM tasks" THE_CELL
-		      "  AND stage = 'hunt' AND state IN ('running', 'queued', 'failed')"
-		      "  ORDER BY CASE state WHEN 'running' THEN 0 WHEN 'queued' THEN 1 ELSE 2 END"
-		      "  LIMIT 1), outcome)" THE_CELL,
+		      "UPDATE cells SET state = (SELECT CASE min(CASE state WHEN 'running' THEN 0"
+		      "  WHEN 'queued' THEN 1 WHEN 'failed' THEN 2 END) WHEN 0 THEN 'running'"
+		      "  WHEN 1 THEN 'queued' WHEN 2 THEN 'failed' ELSE cells.outcome END"
+		      "  FROM tasks" THE_CELL " AND stage = 'hunt')" THE_CELL,
 		      run, repo, area, attack_class, run, repo, area, attack_class);
 }
 

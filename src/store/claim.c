@@ -6,6 +6,8 @@
 
 #include "private.h"
 
+enum { PROMOTION_MS = 50 };
+
 /* The next task, and what else a claim has to know, for one round trip to a server. */
 struct next {
 	struct entry entry;
@@ -41,8 +43,9 @@ static int find_next(struct next *out, struct arena *arena, struct store *store,
 
 	sql_add(&sql,
 		"SELECT " ENTRY_COLUMNS ", (SELECT expires FROM owners WHERE owners.id = %s),"
-		" (SELECT setup FROM revisions) FROM tasks WHERE id IN (SELECT coalesce(",
+		" (SELECT setup FROM revisions) FROM tasks WHERE id",
 		store->owner);
+	sql_raw(&sql, run ? " = (SELECT coalesce(" : " IN (SELECT coalesce(");
 	sql_add(&sql, "(SELECT id" READY " AND run = runs.id AND tier < %d", tier);
 	end_choice(&sql, store);
 	sql_add(&sql, ", (SELECT id" READY " AND run = runs.id AND tier = %d AND repo > %s", tier,
@@ -50,9 +53,11 @@ static int find_next(struct next *out, struct arena *arena, struct store *store,
 	end_choice(&sql, store);
 	sql_add(&sql, ", (SELECT id" READY " AND run = runs.id");
 	end_choice(&sql, store);
-	sql_add(&sql,
-		") FROM runs WHERE paused = 0 AND id BETWEEN %jd AND %jd) ORDER BY place, id LIMIT 1",
-		run, run ? run : INT64_MAX);
+	sql_raw(&sql, ") FROM runs WHERE paused = 0");
+	if (run)
+		sql_add(&sql, " AND id = %jd)", run);
+	else
+		sql_raw(&sql, ") ORDER BY place, id LIMIT 1");
 	return sql_rows(INTO_ONE(out, arena, read_next), store, &sql);
 }
 
@@ -92,16 +97,34 @@ static int lease(struct store *store, struct next *next)
 	return queue_move(store, &next->entry, TASK_RUNNING);
 }
 
+/* Makes ready the tasks whose time has come. */
+static int promote(struct store *store)
+{
+	store->promoted = clock_steady();
+	return db_run(
+		store,
+		"UPDATE tasks SET not_before = 0, lane = %d WHERE not_before > 0 AND not_before <= %jd",
+		LANE_READY, store_now(store));
+}
+
+/* While there is other work, a retry can be a moment late. */
+static int find_ready(struct next *out, struct arena *arena, struct store *store, int64_t run)
+{
+	if (clock_steady() - store->promoted < PROMOTION_MS) {
+		if (find_in_turn(out, arena, store, run))
+			return -1;
+		if (out->entry.task.id)
+			return 0;
+	}
+	return promote(store) || find_in_turn(out, arena, store, run);
+}
+
 static int claim(struct next *next, struct arena *arena, struct store *store, int64_t run)
 {
 	struct entry *entry = &next->entry;
 
-	if (db_run(store,
-		   "UPDATE tasks SET not_before = 0, lane = %d WHERE not_before > 0 AND not_before <= %jd",
-		   LANE_READY, store_now(store)))
-		return -1;
 	for (;;) {
-		if (find_in_turn(next, arena, store, run))
+		if (find_ready(next, arena, store, run))
 			return -1;
 		if (!entry->task.id)
 			return 0;

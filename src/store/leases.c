@@ -325,16 +325,38 @@ static int load_held(struct entry *out, struct store *store, const struct task *
 	       check_lease(task, out->task.state, out->task.fence);
 }
 
+struct ending {
+	struct entry entry;
+	bool has_asked; /* for some wish, in any run */
+};
+
+static void read_ending(void *item, struct row *row)
+{
+	struct ending *ending = item;
+
+	row_as_entry(&ending->entry, row);
+	ending->has_asked = row_int(row);
+}
+
+/* Most tasks have asked for nothing and run only once, and so have nothing to take back. */
 static int finish(struct store *store, const struct task *task)
 {
-	struct entry entry;
+	struct ending ending;
+	struct entry *entry = &ending.entry;
 
-	if (load_held(&entry, store, task) || wishes_settle(store, &entry) ||
-	    db_run(store, "DELETE FROM sightings WHERE task = %jd AND round <> %jd", task->id,
-		   entry.task.queued))
+	if (db_rows(INTO_ONE(&ending, &store->scratch, read_ending), store,
+		    "SELECT " ENTRY_COLUMNS
+		    ", EXISTS (SELECT 1 FROM asks WHERE asks.identity = tasks.identity)"
+		    " FROM tasks WHERE id = %jd",
+		    task->id) ||
+	    check_lease(task, entry->task.state, entry->task.fence) ||
+	    (ending.has_asked && wishes_settle(store, entry)) ||
+	    (task->fence > 1 &&
+	     db_run(store, "DELETE FROM sightings WHERE task = %jd AND round <> %jd", task->id,
+		    entry->task.queued)))
 		return -1;
-	entry.task.error = NULL;
-	return entry.again ? queue_afresh(store, &entry) : queue_move(store, &entry, TASK_DONE);
+	entry->task.error = NULL;
+	return entry->again ? queue_afresh(store, entry) : queue_move(store, entry, TASK_DONE);
 }
 
 int store_task_finish(struct store *store, const struct task *task)

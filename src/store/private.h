@@ -24,13 +24,16 @@ struct store {
 	const char *owner; /* names this handle in its leases; NULL until it first asks for one */
 	int64_t clock;
 	int64_t setup;	  /* as of the last claim */
-	int tier;	  /* likewise */
+	int64_t promoted; /* when tasks were last looked at whose time may have come */
+	int tier;	  /* of the last claim */
 	struct map turns; /* by tier: the repository that was last served, on the heap */
 	struct arena arena;
 	/* The open transaction: */
 	int depth;
 	bool writes;	  /* the outermost transaction does */
 	unsigned touched; /* topics */
+	uint64_t written; /* statements */
+	int spoilt;	  /* the depth at which a call has failed halfway, or 0 */
 	struct arena scratch;
 	int64_t action;
 	int action_depth;
@@ -49,10 +52,25 @@ struct store {
 
 /* store.c */
 
-/* Yields what `call` does, having run it in a transaction that changes `topics`. */
-#define WRITING(store, topics, call) \
-	(store_begin(store) ? -1 : ((store)->touched |= (topics), store_end(store, call)))
-#define READING(store, call) (store_begin_reading(store) ? -1 : store_end(store, call))
+/*
+ * Yields what `call` does, having run it in a transaction that changes `topics`. Within another it
+ * sets no savepoint, which would cost as much as most calls do. So if it fails when it has already
+ * written, that other transaction cannot be committed.
+ */
+#define WRITING(store, topics, call) STEP(store, store_begin, ((store)->touched |= (topics), call))
+#define READING(store, call) STEP(store, store_begin_reading, call)
+#define STEP(store, begin, call)                                                    \
+	({                                                                          \
+		struct step_mark mark_ = { !(store)->depth, (store)->written };     \
+		mark_.outermost &&begin(store) ? -1 : step_end(store, mark_, call); \
+	})
+
+struct step_mark {
+	bool outermost;
+	uint64_t written;
+};
+
+int step_end(struct store *store, struct step_mark mark, int status);
 
 /* Calls an operation that the driver may lack. */
 #define OPTIONAL(store, op, otherwise, ...)                                                  \
@@ -70,6 +88,13 @@ int schema_upgrade(struct store *store);
 int schema_migrate(struct store *store, const char *const *scripts, int newest);
 
 /* vault.c */
+
+struct snapshot_name {
+	const char *repo, *id;
+};
+
+typedef VEC(struct snapshot_name) snapshot_names;
+row_reader row_as_snapshot_name;
 
 /* These do nothing for a file. */
 int vault_send(struct store *store, const char *saved);

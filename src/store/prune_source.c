@@ -18,20 +18,6 @@ struct census {
 	struct map freed;     /* likewise, of the snapshots that have just gone */
 };
 
-struct named {
-	const char *repo, *id;
-};
-
-typedef VEC(struct named) names;
-
-static void read_named(void *item, struct row *row)
-{
-	struct named *named = item;
-
-	named->repo = row_text(row);
-	named->id = row_text(row);
-}
-
 static int add_hashes(struct map *hashes, const char *saved)
 {
 	struct snapshot *snapshot;
@@ -49,7 +35,7 @@ static int add_hashes(struct map *hashes, const char *saved)
 
 /* It stays for a run that is left, for the last claim of a finding, and for a proof. */
 static int remove_snapshot(struct pruning *pruning, struct census *census,
-			   const struct named *named)
+			   const struct snapshot_name *named)
 {
 	struct store *store = pruning->store;
 	const char *saved;
@@ -71,9 +57,9 @@ static int remove_snapshot(struct pruning *pruning, struct census *census,
 static int remove_snapshots(struct pruning *pruning, struct census *census)
 {
 	struct store *store = pruning->store;
-	names unused;
+	snapshot_names unused;
 
-	if (db_rows(INTO(&unused, &pruning->arena, read_named), store,
+	if (db_rows(INTO(&unused, &pruning->arena, row_as_snapshot_name), store,
 		    "SELECT repo, id FROM snapshots s WHERE NOT EXISTS (SELECT 1 FROM run_repos r"
 		    " JOIN runs ON runs.id = r.run WHERE r.name = s.repo AND r.snapshot = s.id)"))
 		return -1;
@@ -86,7 +72,7 @@ static int remove_snapshots(struct pruning *pruning, struct census *census)
 	return 0;
 }
 
-static int count_snapshot(struct census *census, const struct named *named)
+static int count_snapshot(struct census *census, const struct snapshot_name *named)
 {
 	struct arena arena = { 0 };
 	const char *key = arena_printf(&arena, "%s %s", named->id, named->repo), *saved = NULL;
@@ -106,8 +92,8 @@ static int count_snapshot(struct census *census, const struct named *named)
 static int take_census(struct census *census)
 {
 	struct arena arena = { 0 };
-	names all;
-	int status = db_rows(INTO(&all, &arena, read_named), census->store,
+	snapshot_names all;
+	int status = db_rows(INTO(&all, &arena, row_as_snapshot_name), census->store,
 			     "SELECT repo, id FROM snapshots");
 
 	vec_each(named, &all)

@@ -343,8 +343,11 @@ static bool asks_for_variants(const struct filter *filter)
 	return false;
 }
 
-/* The lanes that hold the states asked for, so that a look at live tasks skips the ended ones. */
-static void add_lanes(struct sql *sql, const struct filter *filter)
+/*
+ * The lanes that hold the states asked for, so that a look at live tasks skips the ended ones.
+ * Where another index leads to fewer rows, adding 0 keeps the database off that of the lanes.
+ */
+static void add_lanes(struct sql *sql, const struct filter *filter, enum order order)
 {
 	static const int last_lanes[] = { [TASK_RUNNING] = LANE_RUNNING,
 					  [TASK_FAILED] = LANE_FAILED,
@@ -352,32 +355,39 @@ static void add_lanes(struct sql *sql, const struct filter *filter)
 					  [TASK_DONE] = LANE_ENDED,
 					  [TASK_CANCELLED] = LANE_ENDED };
 	int last = LANE_ENDED;
+	bool narrower = false;
 
 	vec_each(term, &filter->terms) {
+		narrower |= !term->negated && (term->key == FILTER_ID || term->key == FILTER_REPO ||
+					       term->key == FILTER_FINDING);
 		if (term->key != FILTER_STATE || term->negated)
 			continue;
 		last = LANE_RUNNING;
 		vec_each(value, &term->values)
 			last = MAX(last, last_lanes[value->number]);
 	}
-	sql_add(sql, "lane <= %d", last);
+	sql_raw(sql,
+		narrower || (last == LANE_ENDED && order != ORDER_USUAL) ? "lane + 0" : "lane");
+	sql_add(sql, " <= %d", last);
 }
 
 /* What earlier runs had is left out, and so are variants unless they are asked for. */
 static void add_source(struct sql *sql, struct arena *arena, enum filter_subject subject,
-		       const struct filter *filter)
+		       const struct filter *filter, enum order order)
 {
 	static const struct filter none;
 
 	filter = filter ? filter : &none;
 	buf_printf(&sql->text, " FROM %s WHERE ", subjects[subject].table);
 	if (subject == FILTER_TASKS)
-		add_lanes(sql, filter);
+		add_lanes(sql, filter, order);
 	else if (subject == FILTER_CELLS)
 		sql_raw(sql, "(run, repo) IN (SELECT run, name FROM repos)");
+	else if (subject == FILTER_FINDINGS && !asks_for_variants(filter))
+		sql_raw(sql,
+			order == ORDER_ID ? "merged + 0 = 0" : "merged = 0"); /* as for lanes */
 	else
-		sql_raw(sql, subject == FILTER_FINDINGS && !asks_for_variants(filter) ? "merged = 0"
-										      : "TRUE");
+		sql_raw(sql, "TRUE");
 	query_terms(sql, arena, subject, filter);
 }
 
@@ -417,7 +427,7 @@ int query_rows(struct rows *rows, struct store *store, enum filter_subject subje
 	bool by_ids = query->limit && subject == FILTER_FINDINGS;
 	buf_printf(&sql.text, "SELECT %s%s", columns,
 		   by_ids ? " FROM findings WHERE id IN (SELECT id" : "");
-	add_source(&sql, &arena, subject, query->filter);
+	add_source(&sql, &arena, subject, query->filter, query->order);
 	add_order(&sql, subject, query);
 	sql_add(&sql, " LIMIT %jd OFFSET %jd", query->limit ? (int64_t)query->limit : INT64_MAX,
 		(int64_t)query->offset);
@@ -469,7 +479,7 @@ int store_count(size_t *out, struct store *store, enum filter_subject subject,
 		query_terms(&sql, &arena, subject, filter);
 	} else {
 		sql_raw(&sql, "SELECT count(*)");
-		add_source(&sql, &arena, subject, filter);
+		add_source(&sql, &arena, subject, filter, ORDER_USUAL);
 	}
 	int status = sql_rows(INTO_ONE(&count, NULL, row_as_int), store, &sql);
 	*out = (size_t)count;
@@ -492,7 +502,7 @@ static int find_position(int64_t *out, struct store *store, enum filter_subject 
 	struct sql sql = { 0 };
 
 	sql_raw(&sql, "SELECT count(*) - 1");
-	add_source(&sql, &store->scratch, subject, query->filter);
+	add_source(&sql, &store->scratch, subject, query->filter, query->order);
 	sql_raw(&sql, " AND");
 	add_id(&sql, name, number);
 	if (sql_rows(INTO_ONE(out, NULL, row_as_int), store, &sql))
@@ -500,7 +510,7 @@ static int find_position(int64_t *out, struct store *store, enum filter_subject 
 	if (*out < 0)
 		return 0;
 	sql_raw(&sql, "SELECT count(*)");
-	add_source(&sql, &store->scratch, subject, query->filter);
+	add_source(&sql, &store->scratch, subject, query->filter, query->order);
 	sql_raw(&sql, " AND (");
 	add_keys(&sql, subject, query->order, "");
 	sql_raw(&sql, falls(query) ? ") > (SELECT " : ") < (SELECT ");

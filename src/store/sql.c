@@ -4,6 +4,14 @@
 
 #include "private.h"
 
+/* With printf, numbering the parameters takes a tenth of the store's time. */
+static void add_digits(struct buf *text, size_t number)
+{
+	if (number >= 10)
+		add_digits(text, number / 10);
+	buf_putc(text, (char)('0' + number % 10));
+}
+
 static PRINTF(2, 0) void sql_vadd(struct sql *sql, const char *format, va_list args)
 {
 	for (const char *mark; (mark = strchr(format, '%'));) {
@@ -26,7 +34,8 @@ static PRINTF(2, 0) void sql_vadd(struct sql *sql, const char *format, va_list a
 			die("a statement cannot take \"%.3s\"", mark);
 		}
 		vec_push(&sql->parameters, parameter);
-		buf_printf(&sql->text, "$%zu", sql->parameters.len);
+		buf_putc(&sql->text, '$');
+		add_digits(&sql->text, sql->parameters.len);
 	}
 	buf_puts(&sql->text, format);
 }
@@ -71,6 +80,7 @@ int sql_each(struct store *store, struct sql *sql, void (*each)(struct row *row,
 	struct driver *driver = store->driver;
 	int status;
 
+	store->written += !starts_with(statement.sql, "SELECT");
 	/* Outside its transaction, this statement would be committed by itself. */
 	if (store->depth && !driver->ops->in_transaction(driver))
 		status = fail("the store %s gave up a transaction after an error", store->path);

@@ -134,10 +134,14 @@ static int recognise(const struct sqlite *sqlite)
 	return driver_refuse_newer(&sqlite->driver, big_endian(header + HEADER_FORMAT_AT));
 }
 
-/* SQLite's count of its memory costs a lock for every allocation. */
+/*
+ * SQLite's count of its memory costs a lock for every allocation, and it would give twenty pages to
+ * each little table that a statement makes for itself.
+ */
 static void configure(void)
 {
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
 }
 
 static int connect_to(struct sqlite *sqlite)
@@ -159,7 +163,7 @@ static int connect_to(struct sqlite *sqlite)
 				  "PRAGMA temp_store = MEMORY;"
 				  "PRAGMA cache_size = -8000;"
 				  "PRAGMA synchronous = NORMAL;"
-				  "PRAGMA wal_autocheckpoint = 4000;"
+				  "PRAGMA wal_autocheckpoint = 8000;"
 				  "PRAGMA journal_size_limit = 33554432;");
 }
 

@@ -181,6 +181,8 @@ static int commit(struct store *store)
 {
 	unsigned touched = store->touched;
 
+	if (store->spoilt)
+		return fail("the store %s gave up a transaction after an error", store->path);
 	if (store->action && store->depth == store->action_depth && action_close(store))
 		return -1;
 	if (store->depth > 1)
@@ -215,6 +217,8 @@ int store_end(struct store *store, int status)
 	status = status || commit(store) ? -1 : 0;
 	if (status)
 		roll_back(store);
+	if (store->depth == store->spoilt)
+		store->spoilt = 0;
 	if (store->depth == store->action_depth) {
 		store->action = store->action_depth = 0;
 		store->who = NULL;
@@ -225,6 +229,15 @@ int store_end(struct store *store, int status)
 		arena_free(&store->scratch);
 	}
 	return status;
+}
+
+int step_end(struct store *store, struct step_mark mark, int status)
+{
+	if (mark.outermost)
+		return store_end(store, status);
+	if (status && store->written != mark.written && !store->spoilt)
+		store->spoilt = store->depth;
+	return status ? -1 : 0;
 }
 
 static void read_revision(void *item, struct row *row)

@@ -14,6 +14,14 @@
 
 enum { CONTENT_LIMIT = 256 << 20 };
 
+void row_as_snapshot_name(void *item, struct row *row)
+{
+	struct snapshot_name *name = item;
+
+	name->repo = row_text(row);
+	name->id = row_text(row);
+}
+
 static int send_file(struct store *store, const char *hash)
 {
 	struct arena arena = { 0 };

@@ -2,15 +2,14 @@
  * queue_speed FOLDER STORE [URL]
  *
  * Times the queue in a copy of a store from large_store, and in a new store at URL or on a
- * throwaway PostgreSQL server. Each task is queued, claimed and finished in three transactions,
- * with all the others waiting.
+ * throwaway PostgreSQL server. docs/benchmarks.md has the method.
  */
 #include <stdio.h>
 
 #include "support/bench.h"
 #include "support/postgres.h"
 
-enum { TASKS = 20000, REPOS = 128 };
+enum { TASKS = 10000, REPOS = 128 };
 
 static void add_fleet(struct store *store)
 {
@@ -20,23 +19,53 @@ static void add_fleet(struct store *store)
 				    "/fleet"));
 }
 
+/* As Recon does. */
+static void queue_area(struct store *store, const struct repository *repo, size_t number)
+{
+	const char *area = arena_printf(&test_arena, "area-%zu", number);
+
+	must(store_begin(store));
+	for (int class = 0; class < CLASS_COUNT; class ++)
+		must(store_enqueue(
+			store,
+			&(struct task){ .run = repo->run,
+					.stage = STAGE_HUNT,
+					.repo = repo->name,
+					.area = area,
+					.attack_class = attack_classes[class].name,
+					.priority = stage_priority(STAGE_HUNT) + class % 3 }));
+	must(store_end(store, 0));
+}
+
+/* The processor time of our connection's server process, in microseconds; 0 on another host. */
+static double server_time(const struct store *store)
+{
+	struct buf text = { 0 };
+
+	if (!store_on_server(store))
+		return 0;
+	file_read(
+		&text,
+		arena_printf(
+			&test_arena, "/proc/%s/schedstat",
+			test_psql(
+				store_path(store),
+				"SELECT pid FROM pg_stat_activity WHERE application_name = 'spoor'"
+				" AND datname = current_database()")),
+		SIZE_MAX);
+	return strtod(buf_finish(&text, &test_arena), NULL) / 1000;
+}
+
 static void time_queue(const char *label, struct store *store)
 {
+	double served = server_time(store);
 	int64_t began = clock_steady();
 	clock_t processor = clock();
 	repositories repos;
 
 	must(store_repos(&repos, &test_arena, store, 0));
-	for (int i = 0; i < TASKS; i++)
-		must(store_enqueue(
-			store, &(struct task){ .run = repos.at->run,
-					       .stage = STAGE_HUNT,
-					       .repo = repos.at[(size_t)i % repos.len].name,
-					       .area = arena_printf(&test_arena, "area-%d",
-								    i / REPOS / CLASS_COUNT),
-					       .attack_class =
-						       attack_classes[i / REPOS % CLASS_COUNT].name,
-					       .priority = i % 7 }));
+	for (size_t i = 0; i < TASKS / CLASS_COUNT; i++)
+		queue_area(store, &repos.at[i % repos.len], i / repos.len);
 	for (int i = 0; i < TASKS; i++) {
 		struct arena arena = { 0 };
 		struct task task;
@@ -45,9 +74,11 @@ static void time_queue(const char *label, struct store *store)
 		     store_task_finish(store, &task));
 		arena_free(&arena);
 	}
-	printf("%-10s %5.0f tasks a second; %.0f us of our processor time for each\n", label,
-	       TASKS * 1e3 / (double)(clock_steady() - began),
-	       1e6 * (double)(clock() - processor) / CLOCKS_PER_SEC / TASKS);
+	printf("%-10s %5.0f tasks a second; for each, %.0f us of our processor time and %.0f of the server's\n",
+	       label, TASKS * 1e3 / (double)(clock_steady() - began),
+	       1e6 * (double)(clock() - processor) / CLOCKS_PER_SEC / TASKS,
+	       (server_time(store) - served) / TASKS);
+	fflush(stdout);
 	store_close(store);
 }
 

@@ -6,12 +6,15 @@ HUGE_STORE  := build/bench/huge.db
 
 .PHONY: bench-store
 
-# They take minutes, so they are made again only when the format or the generator changes.
-$(HUGE_STORE): STORE_SIZE := 250000 1280
-$(LARGE_STORE) $(HUGE_STORE): src/store/schema.c tests/bench/large_store.c | $(B)/tests/bench/large_store
+# It takes a minute, so it is made again only when the format or the generator changes.
+$(LARGE_STORE): src/store/schema.c tests/bench/large_store.c | $(B)/tests/bench/large_store
 	@mkdir -p $(@D)
 	@rm -f $@ $@-wal $@-shm
-	@$(B)/tests/bench/large_store $@ $(STORE_SIZE)
+	@$(B)/tests/bench/large_store $@
+
+$(HUGE_STORE): $(LARGE_STORE) tests/bench/tenfold.py
+	@rm -f $@ $@-wal $@-shm
+	@python3 tests/bench/tenfold.py $< $@
 
 bench-store: $(B)/tests/bench/store_speed $(LARGE_STORE)
 	@$^

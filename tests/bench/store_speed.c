@@ -10,7 +10,7 @@
 #include "spoor/triage.h"
 #include "support/bench.h"
 
-enum { REPEATS = 9, SCREEN_ROWS = 50 };
+enum { REPEATS = 9, SCREEN_ROWS = 50, TASKS_SEARCHED = 5000 };
 
 static struct triage *triage;
 static struct store *store;
@@ -67,24 +67,40 @@ static void time_list(const char *label, enum filter_subject subject, const char
 	       TIME(window(subject, &query)));
 }
 
+/* As the queue's pane searches. */
+static const char *among_the_newest(const char *text)
+{
+	struct query older = { .order = ORDER_NEWEST, .offset = TASKS_SEARCHED, .limit = 1 };
+	tasks first;
+
+	must(store_tasks(&first, &arena, store, &older));
+	return arena_printf(&arena, "id>%jd %s", first.len ? first.at->id : 0, text);
+}
+
+static int heat_of(size_t most)
+{
+	repositories repos;
+	heats heat;
+
+	if (store_repos(&repos, &arena, store, 0))
+		return -1;
+	for (size_t i = 0; i < MIN(repos.len, most); i++)
+		if (store_heat(&heat, &arena, store, repos.at[i].name))
+			return -1;
+	return 0;
+}
+
 static int first_screen(const char *path)
 {
 	struct query query = { .limit = SCREEN_ROWS };
-	repositories repos;
 	struct tally tally;
-	heats heat;
 
 	if (triage_open(&triage, path, STORE_EXISTING, NULL))
 		return -1;
 	store = triage->store;
-	if (store_tally(&tally, store, 0) || store_repos(&repos, &arena, store, 0) ||
-	    window(FILTER_FINDINGS, &query) || window(FILTER_TASKS, &query) ||
-	    window(FILTER_WISHES, &query))
-		return -1;
-	for (size_t i = 0; i < MIN(repos.len, SCREEN_ROWS / 2); i++)
-		if (store_heat(&heat, &arena, store, repos.at[i].name))
-			return -1;
-	return 0;
+	return store_tally(&tally, store, 0) || window(FILTER_FINDINGS, &query) ||
+	       window(FILTER_TASKS, &query) || window(FILTER_WISHES, &query) ||
+	       heat_of(SCREEN_ROWS / 2);
 }
 
 static void time_reads(void)
@@ -114,7 +130,9 @@ static void time_reads(void)
 	time_list("tasks", FILTER_TASKS, "", ORDER_USUAL);
 	time_list("tasks", FILTER_TASKS, "state:failed", ORDER_USUAL);
 	time_list("tasks", FILTER_TASKS, "repo:service-100", ORDER_USUAL);
-	time_list("tasks", FILTER_TASKS, "tls", ORDER_USUAL);
+	time_list("tasks by newest", FILTER_TASKS, "", ORDER_NEWEST);
+	time_list("tasks", FILTER_TASKS, among_the_newest("tls"), ORDER_USUAL);
+	printf("the fleet's heatmap %.2f, ", TIME(heat_of(SIZE_MAX)));
 	printf("revision %.3f, tally %.2f, ", TIME(store_revision(&revision, store)),
 	       TIME(store_tally(&tally, store, 0)));
 	printf("inbox groups %.2f, ", TIME(store_fact_groups(&groups, &arena, store, NULL)));

@@ -1,6 +1,7 @@
 /* A fleet as it is given: a folder of clones, and URLs of which some cannot be fetched. */
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/command.h"
@@ -61,5 +62,29 @@ TEST(a_missing_repository_and_a_silent_server_do_not_stop_the_rest)
 	close(silent);
 }
 
-RUN_TESTS(CASE(a_folder_of_clones_is_a_fleet_and_a_project_that_holds_a_clone_is_not),
+TEST(the_store_and_the_cache_are_private_whatever_the_umask)
+{
+	const char *origin = sample_git("origin", "sha1"), *home = test_folder("home");
+
+	sample_commit(origin, "a.c", flawed);
+
+	mode_t mask = umask(0);
+	struct ran scan = test_run(NULL, (const char *[]){ "env", TEXT("XDG_CACHE_HOME=%s", home),
+							   test_spoor(), "scan", "--no-proofs",
+							   "--db", TEXT("%s/store", home),
+							   TEXT("file://%s", origin), NULL });
+	umask(mask);
+	assert_int_equal(scan.status, 0);
+
+	const char *modes = test_run(home, (const char *[]){ "find", "-mindepth", "1", "-maxdepth",
+							     "2", "-printf", "%m %P\n", NULL })
+				    .output;
+	strings lines = strings_split(&test_arena, modes, "\n");
+	assert_contains(modes, "700 spoor/clones");
+	vec_each(line, &lines)
+		assert_contains(*line, "00 ");
+}
+
+RUN_TESTS(CASE(the_store_and_the_cache_are_private_whatever_the_umask),
+	  CASE(a_folder_of_clones_is_a_fleet_and_a_project_that_holds_a_clone_is_not),
 	  CASE(a_missing_repository_and_a_silent_server_do_not_stop_the_rest))

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "spoor/prune.h"
+#include "support/fleet.h"
 #include "support/relay.h"
 #include "support/store.h"
 
@@ -39,6 +40,26 @@ TEST(findings_keep_their_history_and_source_and_later_scans_are_right)
 	run_git(repo, "revert", "--no-edit", "HEAD");
 	relay_scan(0, repo);
 	assert_member(spoor_json("show", id), "life", "reopened");
+}
+
+TEST(backup_check_and_prune_leave_a_scan_as_it_would_have_been)
+{
+	const char *db = command_new_store(), *folder = test_folder("backups");
+	struct store *store;
+
+	spoor_says("scan", "--no-proofs", "docs/example/parcelsum");
+	spoor_says("scan", "--no-proofs", "docs/example/parcelsum");
+	assert_ok(store_open(&store, db, STORE_EXISTING));
+
+	struct process scan = launch_spoor("scan", "--no-proofs", "--jobs", "1", "--db", db, FLEET);
+	for (struct run run = { 0 }; run.id < 3; usleep(1000))
+		assert_ok(store_run(&run, &test_arena, store, 0));
+	assert_contains(spoor_says("db", "prune", "--keep", "1"), "1 run,");
+	spoor_says("db", "backup", path_join(&test_arena, folder, "copy"));
+	spoor_says("db", "check");
+	test_join(&scan);
+	assert_string_equal(fleet_outcome(store), fleet_unbroken());
+	store_close(store);
 }
 
 TEST(a_run_stays_until_later_ones_have_ended_and_a_reply_while_it_is_used)
@@ -93,5 +114,6 @@ TEST(the_cache_loses_what_is_unused_and_what_was_left_behind)
 }
 
 RUN_TESTS(CASE(findings_keep_their_history_and_source_and_later_scans_are_right),
+	  CASE(backup_check_and_prune_leave_a_scan_as_it_would_have_been),
 	  CASE(a_run_stays_until_later_ones_have_ended_and_a_reply_while_it_is_used),
 	  CASE(the_cache_loses_what_is_unused_and_what_was_left_behind))

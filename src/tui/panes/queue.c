@@ -5,6 +5,8 @@
 #include "panes.h"
 #include "spoor/words.h"
 
+enum { TASKS_SEARCHED = 5000 };
+
 enum { STALLED_MS = 2 * 60 * 1000, MOST_CHILDREN = 200, SPEAKER_WIDTH = 8 };
 enum { STAGE, SCOPE, STATE, AGE, COST, ACTION };
 
@@ -123,21 +125,54 @@ static void put_tally(struct sheet *sheet, const struct tally *tally)
 	}
 }
 
+/* Only a text that nothing else narrows has to be looked for in every task. */
+static bool reads_all(struct arena *arena, const char *text)
+{
+	struct filter filter;
+	bool searches = false;
+
+	if (filter_parse(&filter, arena, FILTER_TASKS, text))
+		return false;
+	vec_each(term, &filter.terms) {
+		if (term->key != FILTER_TEXT && !term->negated)
+			return false;
+		searches |= term->key == FILTER_TEXT;
+	}
+	return searches;
+}
+
+/* The list is read again at every change, so such a search keeps to the newest tasks. */
+static int find_horizon(const char **out, struct sheet *sheet, struct store *store,
+			const char *text)
+{
+	struct query older = { .order = ORDER_NEWEST, .offset = TASKS_SEARCHED, .limit = 1 };
+	tasks first = { 0 };
+
+	if (reads_all(&sheet->arena, text) && store_tasks(&first, &sheet->arena, store, &older))
+		return -1;
+	*out = first.len ? arena_printf(&sheet->arena, "id>%jd", first.at->id) : "";
+	return 0;
+}
+
 static int load_queue(struct sheet *sheet, struct triage *triage, const struct question *question)
 {
 	int64_t selected = question->selected.id, position = -1;
 	struct query query;
 	struct tally tally;
+	const char *horizon;
 	size_t shown;
 	tasks list;
 
-	if (pane_query(&query, &shown, sheet, triage, question, "") ||
+	if (find_horizon(&horizon, sheet, triage->store, question->filter) ||
+	    pane_query(&query, &shown, sheet, triage, question, horizon) ||
 	    (selected && store_task_position(&position, triage->store, &query, selected)))
 		return -1;
 	pane_window(&query, sheet, question, shown, position);
 	if (store_tasks(&list, &sheet->arena, triage->store, &query) ||
 	    store_tally(&tally, triage->store, 0))
 		return -1;
+	if (*horizon)
+		sheet_put(sheet, ROLE_DIM, " newest");
 	put_tally(sheet, &tally);
 	sheet->watches = WATCH_TASKS | WATCH_CLOCK;
 	sheet->hints = "open retry cancel sooner later pause workers";
