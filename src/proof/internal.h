@@ -141,6 +141,9 @@ struct native {
 
 int native_open(struct native *out, struct trial *trial, const struct snapshot *snapshot);
 
+/* Copies the headers that the build made. */
+int native_save_headers(struct arena *arena, const struct snapshot *snapshot, const char *folder);
+
 /* program.c */
 
 struct program {

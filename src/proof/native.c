@@ -12,7 +12,7 @@
 
 #define TREE SANDBOX_SCRATCH "/tree"
 
-enum { LOG_LIMIT = 64 << 20, DATA_LIMIT = 32 << 20 };
+enum { LOG_LIMIT = 64 << 20, DATA_LIMIT = 32 << 20, DEPTH_MAX = 8 };
 static const struct sandbox_limits roomy = {
 	.memory = 2047 << 20, .disk = 2047 << 20, .output = 16 << 20, .processes = 128
 };
@@ -191,6 +191,43 @@ int native_open(struct native *out, struct trial *trial, const struct snapshot *
 	if (error_kind() == ERROR_INPUT && !trial->out_of_time)
 		lab_remember(trial->lab, kept, error_text());
 	return -1;
+}
+
+static void add_made(strings *made, struct arena *arena, const char *kept,
+		     const struct snapshot *snapshot, const char *folder, int depth)
+{
+	strings entries = sandbox_scratch_list(arena, kept, folder);
+
+	vec_each(entry, &entries) {
+		const char *path = *entry + strlen("tree/");
+
+		if (language_of(path) == LANGUAGE_HEADER || ends_with(path, ".inc") ||
+		    ends_with(path, ".def")) {
+			if (!snapshot_find(snapshot, path))
+				vec_add(arena, made, path);
+		} else if (depth < DEPTH_MAX) {
+			add_made(made, arena, kept, snapshot, *entry, depth + 1);
+		}
+	}
+}
+
+int native_save_headers(struct arena *arena, const struct snapshot *snapshot, const char *folder)
+{
+	const char *kept = cache_path(arena, "builds", snapshot->id);
+	struct buf text = { 0 };
+	strings made = { 0 };
+	int status = 0;
+
+	add_made(&made, arena, kept, snapshot, "tree", 0);
+	vec_each(path, &made) {
+		buf_truncate(&text, 0);
+		if (!status &&
+		    !sandbox_scratch_read(&text, kept, path_join(arena, "tree", *path), DATA_LIMIT))
+			status = file_write(path_join(arena, folder, *path), buf_text(&text),
+					    text.len);
+	}
+	buf_free(&text);
+	return status;
 }
 
 struct outcome {

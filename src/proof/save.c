@@ -11,7 +11,7 @@ struct saver {
 	struct arena *arena;
 	const char *folder;
 	struct buf rules;
-	strings objects;
+	strings objects, copied;
 	VEC(const struct snapshot *) repos;
 };
 
@@ -83,6 +83,51 @@ static int put_text(struct saver *saver, const struct recipe *recipe, const char
 	return put(saver, arena_printf(saver->arena, "%s%s", unit, path), content);
 }
 
+static void add_recipe_flags(struct saver *saver, const struct recipe *recipe, const char *unit)
+{
+	vec_each(flag, &recipe->flags) {
+		if (starts_with(*flag, "-I/found") || starts_with(*flag, "--include=/made"))
+			quote(saver,
+			      arena_printf(saver->arena, "%.*s%s", (int)strcspn(*flag, "/"), *flag,
+					   unit),
+			      strchr(*flag, '/'));
+		else if (!starts_with(*flag, "-isystem/usr"))
+			quote(saver, "", *flag);
+	}
+}
+
+/* Each folder of the built tree is now two: the checkout's, and a copy of what the build made. */
+static int add_build_flags(struct saver *saver, const struct object *object, const char *file)
+{
+	const struct snapshot *snapshot = object->part->index->snapshot;
+	const char *variable = variable_of(saver, snapshot), *before = "";
+	const char *source = arena_printf(saver->arena, "$(%s)/", variable);
+	const char *made = arena_printf(saver->arena, "made-from-%s/", variable);
+
+	vec_each(flag, &object->flags) {
+		const char *path =
+			starts_with(*flag, NATIVE_PLACE) ? *flag + strlen(NATIVE_PLACE) : NULL;
+
+		if (path && !same(before, "-include")) {
+			quote(saver, source, path);
+			quote(saver, "", before);
+		}
+		quote(saver,
+		      !path			      ? ""
+		      : snapshot_find(snapshot, path) ? source
+						      : made,
+		      path ? path : *flag);
+		before = *flag;
+	}
+	quote(saver, "", "-iquote");
+	quote(saver, made, path_folder(saver->arena, file));
+	if (strings_have(&saver->copied, made))
+		return 0;
+	vec_add(saver->arena, &saver->copied, made);
+	return native_save_headers(saver->arena, snapshot,
+				   path_join(saver->arena, saver->folder, made));
+}
+
 static int add_part(struct saver *saver, const struct object *object)
 {
 	const struct recipe *recipe = object->part->recipe;
@@ -96,18 +141,10 @@ static int add_part(struct saver *saver, const struct object *object)
 	buf_printf(&saver->rules, "\n%s.o: FORCE\n\t$(CC) $(CFLAGS)", unit);
 	if (object->extra_flag)
 		quote(saver, "", object->extra_flag);
-	const strings *flags = object->by_build ? &object->flags : &recipe->flags;
-	vec_each(flag, flags) {
-		if (starts_with(*flag, NATIVE_PLACE))
-			quote(saver, "$(BUILT)/", *flag + strlen(NATIVE_PLACE));
-		else if (starts_with(*flag, "-I/found") || starts_with(*flag, "--include=/made"))
-			quote(saver,
-			      arena_printf(saver->arena, "%.*s%s", (int)strcspn(*flag, "/"), *flag,
-					   unit),
-			      strchr(*flag, '/'));
-		else if (!starts_with(*flag, "-isystem/usr"))
-			quote(saver, "", *flag);
-	}
+	if (!object->by_build)
+		add_recipe_flags(saver, recipe, unit);
+	else if (add_build_flags(saver, object, file))
+		return -1;
 	buf_puts(&saver->rules, " -c -o $@");
 	quote(saver, root, file);
 	buf_putc(&saver->rules, '\n');
@@ -130,11 +167,10 @@ static int put_makefile(struct saver *saver, const struct program *program,
 	struct arena *arena = saver->arena;
 	struct buf text = { 0 }, links = { 0 };
 
-	buf_printf(
-		&text,
-		"# A regression test for %s. `make` fails while the flaw is there.\n"
-		"# It runs the code with no sandbox. BUILT is a checkout that has been configured and built.\n\n",
-		proof->kind);
+	buf_printf(&text,
+		   "# A regression test for %s. `make` fails while the flaw is there.\n"
+		   "# It runs the code with no sandbox.\n\n",
+		   proof->kind);
 	vec_each(repo, &saver->repos) {
 		const char *variable = variable_of(saver, *repo);
 
@@ -144,7 +180,7 @@ static int put_makefile(struct saver *saver, const struct program *program,
 	}
 	buf_printf(
 		&text,
-		"BUILT = $(SOURCE)\nCC = clang-19\nCXX = clang++-19\nSANITIZE = " SANITIZE "\n"
+		"CC = clang-19\nCXX = clang++-19\nSANITIZE = " SANITIZE "\n"
 		"CFLAGS = -g -w -Wno-everything -fcommon -ffunction-sections -fdata-sections -I. $(SANITIZE)\n"
 		"OBJECTS = %s\n\n"
 		"check: regression\n\tmkdir -p work\n"

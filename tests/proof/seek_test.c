@@ -141,6 +141,10 @@ TEST(the_repositorys_own_build_makes_what_the_parser_lacked)
 	require(proof.reproduced);
 	assert_string_equal(proof.input, "00");
 	require(!trial->wishes.len);
+
+	const char *folder = test_folder("saved");
+	assert_ok(proof_save(trial, &proof, folder));
+	assert_int_equal(test_run(folder, (const char *[]){ "make", "unit1.o", NULL }).status, 0);
 }
 
 TEST(a_build_that_fails_wishes_for_what_it_lacks)
