@@ -125,13 +125,32 @@ static const char *why_unread(const struct hunt_result *result, const struct cod
 	return function ? function->ir->damage : NULL;
 }
 
+/* Whether the analysis was sure of the flaw before the fix. If not, the same doubt tells nothing.
+ */
+static int was_confirmed(bool *out, struct casework *casework, struct scene *before,
+			 const struct hunt_result *was)
+{
+	struct validation validation;
+
+	*out = false;
+	vec_each(claim, &was->claims) {
+		if (*out || !is_the_claim(casework, claim))
+			continue;
+		if (validate_built_in(&validation, &casework->job, &before->code, claim,
+				      casework->depth))
+			return -1;
+		*out = validation.verdict == STATUS_CONFIRMED;
+	}
+	return 0;
+}
+
 int check_analysis(struct gate *out, struct casework *casework, struct scene *before,
 		   struct scene *after, bool has_proof)
 {
 	struct job *job = &casework->job;
 	const struct claim *claim = &job->finding.claim;
 	const struct graph *flawed = before->code.graph;
-	bool found_before = false;
+	bool found_before = false, was_sure, doubts = false;
 	struct hunt_result was, now;
 	enum class_id class;
 
@@ -140,7 +159,8 @@ int check_analysis(struct gate *out, struct casework *casework, struct scene *be
 	if (class_parse(&class, claim->attack_class))
 		return 0;
 	if (hunt(&was, casework, &before->code, flawed, class) ||
-	    hunt(&now, casework, &after->code, flawed, class))
+	    hunt(&now, casework, &after->code, flawed, class) ||
+	    was_confirmed(&was_sure, casework, before, &was))
 		return -1;
 	vec_each(found, &was.claims)
 		found_before |= is_the_claim(casework, found);
@@ -151,9 +171,11 @@ int check_analysis(struct gate *out, struct casework *casework, struct scene *be
 			continue;
 		if (validate_built_in(&job->validation, job, &after->code, found, casework->depth))
 			return -1;
-		/* Beside a proof, a mere doubt about other code does not count. */
-		if (job->validation.verdict == STATUS_REJECTED ||
-		    (job->validation.verdict == STATUS_AMBIGUOUS && has_proof && !found_before))
+		bool is_doubt =
+			job->validation.verdict == STATUS_AMBIGUOUS && has_proof && !was_sure;
+
+		doubts |= is_doubt;
+		if (is_doubt || job->validation.verdict == STATUS_REJECTED)
 			continue;
 		*out = (struct gate){ "analysis", GATE_FAILED,
 				      arena_printf(
@@ -167,6 +189,9 @@ int check_analysis(struct gate *out, struct casework *casework, struct scene *be
 		*out = (struct gate){ "analysis", GATE_FAILED,
 				      arena_printf(&job->arena, "it cannot read the fixed code: %s",
 						   unread) };
+	else if (found_before && doubts)
+		out->detail =
+			"it can neither confirm the flaw nor rule it out, before the fix or after it";
 	else if (found_before)
 		*out = (struct gate){ "analysis", GATE_PASSED,
 				      "it finds the flaw before the fix, and not after it" };
