@@ -227,22 +227,27 @@ static int fuzz_round(struct explorer *explorer, struct session *session)
 	return more < 0 ? -1 : 0;
 }
 
+static inputs richest_corpus(const struct explorer *explorer)
+{
+	const struct session *richest = NULL;
+
+	for (size_t i = 0; i < explorer->sessions.len; i++)
+		if (!richest || explorer->sessions.at[i].blocks > richest->blocks)
+			richest = &explorer->sessions.at[i];
+	return richest ? session_corpus(richest) : (inputs){ 0 };
+}
+
 static int open_way(struct explorer *explorer, struct way *way)
 {
 	struct trial *trial = explorer->trial;
 	struct steering steering = { .route = explorer->exploration->targets };
 	struct session session = { .trial = trial };
-	const struct session *richest = NULL;
 	struct driver driver;
 
 	way->weight = 0;
 	if (driver_make(&driver, trial, way->entry, NULL) || !driver.takes_input)
 		return 0;
-	vec_each(other, &explorer->sessions)
-		if (!richest || other->blocks > richest->blocks)
-			richest = other;
-	if (richest)
-		steering.borrowed = session_corpus(richest);
+	steering.borrowed = richest_corpus(explorer);
 	if (session_open(&session, trial, &driver, &steering)) {
 		bool fatal = error_kind() != ERROR_INPUT;
 

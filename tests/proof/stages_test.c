@@ -11,12 +11,13 @@ static const char config[] = "[scan]\nclasses = path\nproof_seconds = 1000\n";
 	"	char name[16] = \"\";\n"                                            \
 	"	if (len > 0 " check ") memcpy(name, bytes, len);\n"           \
 	"	return name[0];\n}\n"                                               \
+	"static int rare(const char *bytes) { return *bytes; }\n"             \
 	"int main(void) {\n"                                                  \
 	"	struct sockaddr_in address = { AF_INET, 80 };\n"                    \
 	"	int server = socket(AF_INET, SOCK_STREAM, 0);\n"                    \
 	"	char bytes[256];\n"                                                 \
 	"	bind(server, (void *)&address, sizeof(address));\n"                 \
-	"	listen(server, 1);\n"                                               \
+	"	if (listen(server, 1) && read(0, bytes, 1)) return rare(bytes);\n"  \
 	"	return keep(bytes, recv(accept(server, 0, 0), bytes, sizeof(bytes), 0));\n}\n"
 
 static void overturn(struct scan *scan, const char *id)
@@ -40,6 +41,17 @@ static void overturn(struct scan *scan, const char *id)
 	assert_contains(trace->reason, "overturned the verdict \"unreachable\" (guarded)");
 }
 
+static const char *second_hunts_targets(struct scan *scan)
+{
+	tasks all;
+
+	assert_ok(store_tasks(&all, &test_arena, scan->store, NULL));
+	vec_each(task, &all)
+		if (task_is_proof(task) && task->stage == STAGE_HUNT && task->depth)
+			return task->functions;
+	return "";
+}
+
 TEST(a_fault_that_nothing_predicted_is_found_demonstrated_and_seen_to_go)
 {
 	const char *repo = REPO("server", "server.c", SERVER_C(""));
@@ -50,6 +62,8 @@ TEST(a_fault_that_nothing_predicted_is_found_demonstrated_and_seen_to_go)
 	assert_string_equal(found->claim.engine, ENGINE_FUZZER);
 	assert_string_equal(found->claim.attack_class, "oob-write");
 	require(scan_trace(found, "server")->demonstrated);
+	assert_contains(second_hunts_targets(scan), "rare");
+	assert_null(strstr(second_hunts_targets(scan), "keep"));
 	overturn(scan, found->id);
 
 	test_write(repo, "server.c", SERVER_C("&& len < 16"));

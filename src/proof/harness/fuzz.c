@@ -425,11 +425,13 @@ static void prepare(void)
 
 int __wrap_main(int argc, char **argv)
 {
+	const char *options = getenv("ASAN_OPTIONS");
+
 	time_allowed = atol(argv[2]);
 	deadline = now() + atol(argv[3]);
 	stack_top = __builtin_frame_address(0);
 	shrinking = !strcmp(argv[1], "shrink");
-	seeking_leaks = strstr(getenv("ASAN_OPTIONS"), "detect_leaks=1") != NULL;
+	seeking_leaks = options && strstr(options, "detect_leaks=1");
 	forking = shrinking || seeking_leaks || &spoor_forks;
 	prepare();
 	if (shrinking && LLVMFuzzerInitialize)
