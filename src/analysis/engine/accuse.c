@@ -162,6 +162,18 @@ static bool ends_at_terminator(const struct run *run, const struct symbol *base,
 	       (!limit->length->tested || (base->type->target->is_signed && run->summary->writes));
 }
 
+/* Text may have a terminator after its length, and a helper may count on one byte at least. */
+static bool is_conventional(const struct run *run, const struct access *access,
+			    const struct limit *limit)
+{
+	const struct symbol *base = access->pointer.base;
+
+	if (limit->is_firm)
+		return false;
+	return base->is_text || (access->pointer.term == base->term && term_is(access->size, 1) &&
+				 !taint_entry(analysis_inputs(run->analysis)->taint, run->root));
+}
+
 /* A length below zero says that the text runs to its terminator. */
 static bool has_no_length(const facts *known, const struct limit *limit)
 {
@@ -216,8 +228,10 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	sighting->minor = pending->handed_over || counts_items(pending, limit) ||
 			  ends_at_terminator(run, base, limit) ||
 			  sighting->site.context->depth > HELPER_DEPTH;
-	if (!unknown && (sighting->minor || base->kind != SYMBOL_PARAM || access->writes ||
-			 !is_read_only(base) ||
+	sighting->minor |=
+		access->pointer.term == limit->end && term_is(access->size, 1) && !limit->is_firm;
+	if (!unknown && (sighting->minor || is_conventional(run, access, limit) ||
+			 base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
 			 (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
 		unknown = base;
 	sighting->outcome = unknown ? OUTCOME_DOUBT : OUTCOME_BAD;

@@ -109,7 +109,8 @@ static bool mixes_builds(const struct run *run, const struct state *state,
 
 /*
  * Each walk along a string has a counter of its own, and nothing ties those to each other or to the
- * terminator. So a walk proves nothing of a read, nor of a buffer whose size came from a walk.
+ * terminator. So a walk proves nothing of a read, of the string itself, or of a buffer whose
+ * size came from a walk.
  */
 static bool rests_on_walks(const struct state *state, const struct sighting *sighting,
 			   const struct access *access)
@@ -120,15 +121,14 @@ static bool rests_on_walks(const struct state *state, const struct sighting *sig
 	term_each(part, sighting->measure) {
 		const struct symbol *symbol = part->symbol;
 
-		walks |= symbol->kind == SYMBOL_COUNTER && symbol->is_text &&
-			 !(symbol->tested && sighting->measure->count == 1 && !access->size->count);
+		walks |= symbol->walked && (!access->writes || symbol->walked == base) &&
+			 !turn_tests_alone(state->trail, symbol);
 		sized_by_count |= part->factor < 0 && base && base->extent &&
 				  term_factor(base->extent, symbol) &&
 				  (symbol->kind == SYMBOL_COUNTER ||
 				   (symbol->kind == SYMBOL_MERGE && symbol->op == IR_ADD));
 	}
-	return sized_by_count ||
-	       (walks && !access->writes && !string_unterminated(state, access->pointer));
+	return sized_by_count || (walks && !string_unterminated(state, access->pointer));
 }
 
 /* A place in a string that a walk or a search has found, and that we cannot tie to its length. */
@@ -223,6 +223,8 @@ void check_string(struct run *run, struct state *state, struct value pointer, in
 	const struct slot *open = string_unterminated(state, pointer);
 	struct access first = { pointer, run_constant(run, unit), false, expr };
 
+	if (pointer.base)
+		pointer.base->is_text = true;
 	if (pointer.base && pointer.base->storage == STORAGE_UNKNOWN && !pointer.window)
 		check_pointer(run, state, pointer, expr);
 	else

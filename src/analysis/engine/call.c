@@ -215,6 +215,34 @@ static void bind_parameters(struct run *run, struct state *state, const struct i
 	}
 }
 
+static bool is_made_in(const struct symbol *object, const struct context *context)
+{
+	const struct context *at = object->site.context;
+
+	while (at && at != context)
+		at = at->parent;
+	return at;
+}
+
+/*
+ * What a callee made and lost by itself is its own leak, and not that of each of its callers. Nor
+ * does a pointer into the middle of an object hand that over.
+ */
+static void forgive_leaks(struct state *state, const struct context *callee, struct value result)
+{
+	for (size_t i = state->slots.len; i--;) {
+		const struct slot *slot = state->slots.at[i];
+		const struct symbol *object = slot->place.pointer.base;
+
+		if (slot->kind != SLOT_LIFE || !term_is(slot->value.term, LIFE_OWNED) ||
+		    !is_made_in(object, callee))
+			continue;
+		if (object == result.base ? result.term != object->term
+					  : !state_points_to(state, object))
+			state_remove(state, i);
+	}
+}
+
 static void follow(states *out, struct run *run, struct state *state, const struct invocation *call,
 		   const struct function *callee)
 {
@@ -258,6 +286,8 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 		for (uint32_t v = 0; out->len > before && v < context->body->variable_count; v++)
 			if (context->objects[v])
 				memory_forget(*returned, context->objects[v]);
+		if (out->len > before)
+			forgive_leaks(*returned, context, result);
 	}
 	vec_free(&returns);
 }
@@ -441,6 +471,8 @@ static void call_directly(states *out, struct run *run, struct state *state,
 	const struct rule *rule =
 		callee && !symbol->system ? NULL : rules_find(in->rules, symbol->name);
 
+	if (!rule && !run->plan->strict && hook_is_strlen(state, call, symbol->name))
+		rule = rules_find(in->rules, "strlen");
 	if (starts_with(symbol->name, "va_") && variadic_call(out, run, state, call, symbol->name))
 		return;
 	if (rule)

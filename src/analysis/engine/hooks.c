@@ -1,6 +1,7 @@
 /*
  * Libraries let their users replace the allocator, and so call it through a pointer. Whatever that
- * leads to must behave as the C library's does, and its name says as which function.
+ * leads to must behave as the C library's does, and its name says as which function. The same goes
+ * for a strlen() of their own, whose loop would say less than the rule does.
  */
 #include <string.h>
 
@@ -59,4 +60,15 @@ bool hook_call(states *out, struct run *run, struct state *state, const struct i
 	library_call(out, run, state,
 		     &(struct invocation){ &stmt, call->args + skipped, stmt.arg_count }, rule);
 	return true;
+}
+
+/* These often accept NULL, so one that may be given that is followed instead. */
+bool hook_is_strlen(const struct state *state, const struct invocation *call, const char *name)
+{
+	size_t len = strlen(name), tail = strlen("strlen");
+
+	return call->count == 1 && len > tail && !strcasecmp(name + len - tail, "strlen") &&
+	       !strcasestr(name, "utf") && type_is_bytes(call->stmt->args[0]->type) &&
+	       call->args[0].base && !call->args[0].base->may_fail &&
+	       facts_symbol_range(&state->known, call->args[0].base).high;
 }

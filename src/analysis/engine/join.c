@@ -132,11 +132,18 @@ static bool seeks_sentinel(const struct state *state, const struct term *tested)
 	return false;
 }
 
-static bool is_character(const struct term *tested)
+/* The string whose characters a test looks at, or whose length it uses; or NULL. */
+static const struct symbol *text_in(const struct term *tested)
 {
-	const struct symbol *symbol = tested->count == 1 ? tested->parts[0].symbol : NULL;
+	term_each(part, tested) {
+		const struct symbol *symbol = part->symbol;
 
-	return symbol && symbol->kind == SYMBOL_LOAD && symbol->type->size == 1;
+		if (symbol->walked)
+			return symbol->walked;
+		if (tested->count == 1 && symbol->kind == SYMBOL_LOAD && symbol->type->size == 1)
+			return term_base(symbol->a);
+	}
+	return NULL;
 }
 
 /* A counter takes every value that its loop's tests allow, if we know or choose all they test. */
@@ -150,7 +157,10 @@ static void describe_counter(struct joining *joining, struct symbol *symbol)
 	     turn = turn->previous) {
 		symbol_inherit(symbol, turn->tested);
 		symbol->chosen &= !seeks_sentinel(joining->sides[1], turn->tested);
-		symbol->is_text |= is_character(turn->tested);
+		term_each(part, turn->tested)
+			if (part->symbol->raw)
+				symbol->a = part->symbol->term;
+		symbol->walked = symbol->walked ? symbol->walked : text_in(turn->tested);
 	}
 }
 

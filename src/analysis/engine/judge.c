@@ -102,7 +102,9 @@ static const struct site *vetting_of(const struct symbol *symbol)
 {
 	const struct site *check = symbol->vetted;
 
-	for (int side = 0; side < 2 && symbol->op == IR_MUL; side++)
+	if (symbol->kind != SYMBOL_DERIVED || (symbol->op != IR_MUL && symbol->tested))
+		return check;
+	for (int side = 0; side < 1 + !!symbol->b; side++)
 		term_each(part, side ? symbol->b : symbol->a)
 			check = check ? check : part->symbol->vetted;
 	return check;
@@ -156,7 +158,10 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 		any_chosen |= symbol->attacker && symbol->kind != SYMBOL_COUNTER;
 		if (vetting_of(symbol))
 			sighting->check = vetting_of(symbol);
-		if ((limiter = limiter_of(known, part, direction))) {
+		limiter = limiter_of(known, part, direction);
+		if (!limiter && symbol->kind == SYMBOL_COUNTER && symbol->a)
+			limiter = term_symbol(symbol->a);
+		if (limiter) {
 			sighting->inputs |= limiter->inputs;
 			sighting->unknown = sighting->unknown ? sighting->unknown : limiter;
 		}
@@ -207,12 +212,25 @@ static const struct symbol *counter_in(const struct term *term)
 	return NULL;
 }
 
-static bool is_tested_alone(const struct turn *turn, const struct symbol *counter)
+bool turn_tests_alone(const struct turn *turn, const struct symbol *counter)
 {
 	for (; turn; turn = turn->previous)
 		if (turn->tested->count == 1 && turn->tested->parts[0].symbol == counter)
 			return true;
 	return false;
+}
+
+/* Its loop compares it with something, yet nothing that we still know limits it. */
+static bool has_lost_bound(const facts *known, const struct symbol *counter)
+{
+	vec_each(at, known) {
+		int64_t factor = term_factor((*at)->form, counter);
+
+		if (factor > 0 ? (*at)->range.high < ENDLESS
+			       : factor && (*at)->range.low > -ENDLESS)
+			return false;
+	}
+	return counter->tested;
 }
 
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
@@ -255,10 +273,13 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 	if (counter && sighting->outcome == OUTCOME_BAD && high > COUNTER_EXCESS_MAX &&
 	    !sighting->attacker)
 		sighting->outcome = OUTCOME_OPEN;
+	if (counter && sighting->outcome == OUTCOME_BAD && term_factor(excess, counter) > 0 &&
+	    has_lost_bound(known, counter))
+		sighting_refute(sighting);
 	/* A search that may end early, but whose own test lets it go a little too far. */
 	if (counter && excess->count == 1 && sighting->outcome == OUTCOME_OPEN &&
 	    high <= NEAR_MISS && excess->parts[0].factor > 0 &&
-	    is_tested_alone(sighting->trail, counter)) {
+	    turn_tests_alone(sighting->trail, counter)) {
 		sighting->outcome = OUTCOME_DOUBT;
 		sighting->minor = false;
 	}

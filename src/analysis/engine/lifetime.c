@@ -116,7 +116,12 @@ void check_set(struct run *run, const struct state *state, const struct term *va
 		return;
 
 	struct sighting sighting = sighting_at(run, state, FAULT_UNSET, expr);
-	struct origin declared = { .site = symbol->site };
+	/* A helper that was to set it may fail only for reasons that cannot arise here. */
+	struct origin declared = {
+		.site = symbol->site,
+		.returned = expr->op == IR_LOCAL &&
+			    run->site.context->body->variables[expr->variable].address_taken
+	};
 
 	judge_certain(&sighting, arena_copy(&run->terms.arena, &declared, sizeof(declared)));
 	if (sighting.minor)

@@ -160,6 +160,9 @@ void library_call(states *out, struct run *run, struct state *state, const struc
 /* hooks.c. False, and `state` is not taken over, unless the call is of an allocator's hook. */
 bool hook_call(states *out, struct run *run, struct state *state, const struct invocation *call);
 
+bool hook_is_strlen(const struct state *state, const struct invocation *call,
+		    const char *name); /* a project's own */
+
 /* variadic.c. The same, for va_start() and va_arg() where the arguments are known. */
 bool variadic_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		   const char *name);
@@ -194,6 +197,8 @@ struct sighting sighting_at(struct run *run, const struct state *state, enum fau
 void sighting_count(struct run *run, enum class_id class); /* an operation was examined */
 void sighting_add(struct run *run, const struct sighting *sighting);
 void sighting_refute(struct sighting *sighting); /* what seemed a flaw may be our own imprecision */
+bool turn_tests_alone(const struct turn *turn,
+		      const struct symbol *counter); /* or an earlier one */
 /* The operation goes wrong if `excess` is above 0. Fills in how likely that is, and why. */
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
 		  const struct term *excess);

@@ -319,3 +319,11 @@ bool aliases_merge(struct aliases *set, const struct aliases *more)
 	}
 	return added;
 }
+
+bool state_points_to(const struct state *state, const struct symbol *object)
+{
+	vec_each(slot, &state->slots)
+		if ((*slot)->value.base == object)
+			return true;
+	return false;
+}

@@ -119,6 +119,7 @@ void state_unset(struct state *state, uint64_t key);
 size_t state_first(const struct state *state, enum slot_kind kind, const struct symbol *base);
 bool slot_is_of(const struct state *state, size_t index, enum slot_kind kind,
 		const struct symbol *base);
+bool state_points_to(const struct state *state, const struct symbol *object);
 /* Forgets what nothing can refer to any more. */
 void state_tidy(struct run *run, struct state *state);
 

@@ -46,7 +46,7 @@ enum symbol_kind {
 	SYMBOL_DERIVED, /* a op b */
 	SYMBOL_LENGTH,	/* of the string at `a` */
 	SYMBOL_MERGE,	/* one of two values, where paths meet */
-	SYMBOL_COUNTER, /* the same, for a loop that steps by a constant */
+	SYMBOL_COUNTER, /* the same, in even steps; up to `a`, if that is a raw number */
 	SYMBOL_OBJECT,	/* the address of something that the run saw made */
 	SYMBOL_CONTENT, /* one version of the bytes behind an address */
 	SYMBOL_UNSET,
@@ -89,6 +89,7 @@ struct symbol {
 	const struct site *vetted;   /* a check on it that the facts do not capture */
 	const struct symbol *source; /* the input that it was made from, if it is not one itself */
 	const struct rawness *raw;   /* how well it was checked before the run began */
+	const struct symbol *walked; /* of a counter: the string that ends its loop */
 	const struct junction *junction; /* of a flag: the paths whose meeting made it */
 	bool measures; /* it has a part in the size of an allocation, or a callee has tested it */
 
@@ -112,8 +113,7 @@ struct symbol {
 	bool weighed;  /* by a test with a division, as is done to rule out that a product overflows
 			*/
 	bool written;  /* as a cursor */
-	bool is_text;  /* its characters are tested for a terminator; or a counter that runs until
-			  one */
+	bool is_text;  /* its characters are tested for a terminator */
 	bool rounded; /* its low bits, or those of its distance from another, have been looked at */
 	const struct handover *handovers; /* where in it functions that check were asked to look */
 	struct limit *limits;		  /* what the code takes for its end */

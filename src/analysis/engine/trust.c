@@ -40,6 +40,8 @@ static enum grade grade_of_derived(const struct symbol *symbol, enum hazard haza
 
 static enum grade grade_of(const struct symbol *symbol, enum hazard hazard, int depth)
 {
+	if (symbol->kind == SYMBOL_COUNTER && symbol->chosen && symbol->a)
+		symbol = term_symbol(symbol->a);
 	if (symbol->chosen)
 		return GRADE_UNCHECKED;
 	if (symbol->vetted)

@@ -69,14 +69,6 @@ struct context *run_context(struct run *run, const struct function *function)
 	return context;
 }
 
-static bool is_pointed_to(const struct state *state, const struct symbol *object)
-{
-	vec_each(slot, &state->slots)
-		if ((*slot)->value.base == object)
-			return true;
-	return false;
-}
-
 static bool slot_is_dead(const struct context *context, const struct state *state,
 			 const struct slot *slot, uint32_t block)
 {
@@ -89,7 +81,7 @@ static bool slot_is_dead(const struct context *context, const struct state *stat
 	       !slot->value.base &&
 	       !layout_is_live(context->layout, block,
 			       (uint32_t)(base->variable - context->body->variables)) &&
-	       !is_pointed_to(state, base);
+	       !state_points_to(state, base);
 }
 
 static void drop_dead_variables(struct walk *walk, struct state *state, uint32_t block)

@@ -85,25 +85,31 @@ bool api_header_is_private(const char *path)
 	return HAS_ANY(path, "priv", "internal", "impl", "_int.h", "-int.h", "_p.h", "detail/");
 }
 
-bool api_is_for_host(const struct function *function)
+bool api_is_for_host(struct api *api, const struct function *function)
 {
 	static const char *const prefixes[] = { "Java_", "JNI_On", "PyInit_", "luaopen_",
 						"pam_sm_" };
-	struct arena arena = { 0 };
-	const char *line = NULL;
-	char *text;
 
 	for (size_t i = 0; i < COUNT(prefixes); i++)
 		if (starts_with(function->name, prefixes[i]))
 			return true;
 	if (function->ir->symbol->header && !same(function->ir->symbol->header, function->file))
 		return false;
-	if (!snapshot_text(&text, &arena, function->index->snapshot, function->file))
-		line = text_line(&arena, text, strlen(text), (int)function->ir->first_line);
-	bool marked = line && (strstr(line, "visibility(\"default\")") || strstr(line, "EXPORT"));
+	if (!same(api->last_file, function->file)) {
+		char *text;
 
-	arena_free(&arena);
-	return marked;
+		arena_free(&api->last_arena);
+		api->last_file = function->file;
+		api->last_text = snapshot_text(&text, &api->last_arena, function->index->snapshot,
+					       function->file)
+					 ? ""
+					 : text;
+	}
+
+	const char *line = text_line(&api->last_arena, api->last_text, strlen(api->last_text),
+				     (int)function->ir->first_line);
+
+	return line && (strstr(line, "visibility(\"default\")") || strstr(line, "EXPORT"));
 }
 
 static bool is_named_after(const char *path, const char *repo)
@@ -175,4 +181,5 @@ void api_free(struct api *api)
 {
 	map_free(&api->headers);
 	map_free(&api->words);
+	arena_free(&api->last_arena);
 }

@@ -222,7 +222,7 @@ static bool is_used_by_product(const struct function *function)
 	return false;
 }
 
-static bool is_export(const struct entering *at, const struct function *function)
+static bool is_export(struct entering *at, const struct function *function)
 {
 	const struct ir_symbol *symbol = function->ir->symbol;
 
@@ -235,7 +235,7 @@ static bool is_export(const struct entering *at, const struct function *function
 		return false;
 	if (symbol->header && map_get(&at->api.headers, symbol->header))
 		return true;
-	if (!function->callers.len && api_is_for_host(function))
+	if (!function->callers.len && api_is_for_host(&at->api, function))
 		return true;
 	/* With no list to go by, what nothing here calls can only be there for others. */
 	return !at->api.listed && !is_used_by_product(function) &&
@@ -243,7 +243,7 @@ static bool is_export(const struct entering *at, const struct function *function
 		!api_header_is_private(symbol->header));
 }
 
-static enum entry_kind entry_of(const struct entering *at, const struct function *function)
+static enum entry_kind entry_of(struct entering *at, const struct function *function)
 {
 	if (!is_ours(at->net, function))
 		return ENTRY_NONE;

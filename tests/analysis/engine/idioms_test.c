@@ -122,6 +122,28 @@ TEST(a_standard_array)
 		"void fixed(FILE *f) { std::array<int, 4> a; size_t i = getc(f) & 7; if (i < a.size()) a[i] = 1; }\n");
 }
 
+TEST(a_callee_answers_for_its_own_leak)
+{
+	EXPECT_C(
+		"struct state { int depth, error; };\n"
+		"static int *error_place(void) { struct state *s = calloc(1, sizeof(*s)); return s ? &s->error : 0; }\n"
+		"static void lose(void) { if (!malloc(8)) puts(\"no\"); } // confirmed 401\n"
+		"void caller(void) { int *e = error_place(); if (e) *e = 0; lose(); }\n");
+}
+
+TEST(a_count_that_was_checked_still_limits_after_its_loop)
+{
+	EXPECT_C("struct error { int column; };\n"
+		 "void note(struct error *e, FILE *f) { e->column = (signed char)getc(f) * 4; }\n"
+		 "void show(struct error *e) {\n"
+		 "  char line[150]; int i;\n"
+		 "  if (e->column >= 100) return;\n"
+		 "  for (i = 0; i < e->column; i++) line[i] = ' ';\n"
+		 "  line[i] = 0;\n"
+		 "  puts(line);\n"
+		 "}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -130,4 +152,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(an_allocation_that_input_can_make_fail),
 	  CASE(a_loop_that_reads_on_past_the_end_of_its_input),
 	  CASE(further_arguments_are_followed), CASE(snprintf_gives_the_length_that_it_wanted),
-	  CASE(a_standard_array))
+	  CASE(a_standard_array), CASE(a_callee_answers_for_its_own_leak),
+	  CASE(a_count_that_was_checked_still_limits_after_its_loop))
