@@ -76,7 +76,7 @@ static int find_in_file(struct graph_question *question, const char *typed, cons
 	return question->functions.len ? 0 : fail_input("%s defines no function %s", file, rest);
 }
 
-/* A place is FUNCTION, FILE:FUNCTION or FILE:LINE, and a function may be ns::name. */
+/* A place is FUNCTION, FILE:FUNCTION or FILE:LINE, and a function may be ns::name or its end. */
 static int find_place(struct graph_question *question, const char *place, bool may_be_outside)
 {
 	const char *colon = strchr(place, ':');
@@ -92,7 +92,13 @@ static int find_place(struct graph_question *question, const char *place, bool m
 	vec_each(function, &question->graph->functions)
 		if (may_be_outside && graph_mentions(*function, place))
 			return 0;
-	return unknown_function(question);
+
+	const char *tail = arena_printf(question->arena, "::%s", place);
+
+	vec_each(function, &question->graph->functions)
+		if (ends_with((*function)->name, tail))
+			vec_add(question->arena, &question->functions, *function);
+	return question->functions.len ? 0 : unknown_function(question);
 }
 
 static int read_format(enum graph_format *out, struct cli *cli)

@@ -68,6 +68,17 @@ TEST(a_wrong_place_is_named)
 	assert_contains(spoor_refuses("graph", "tree", LIBRARY, "f"), "use one of symbol, callers");
 }
 
-RUN_TESTS(CASE(callers_form_a_tree), CASE(functions_defined_elsewhere_have_callers_too),
+TEST(a_method_is_found_without_its_class)
+{
+	const char *folder = test_folder("shapes");
+
+	test_write(
+		folder, "box.cc",
+		"struct Box { int area() { return 1; } };\nint main() { return Box().area(); }\n");
+	assert_contains(spoor_says("graph", "callers", folder, "area"), "main");
+}
+
+RUN_TESTS(CASE(a_method_is_found_without_its_class), CASE(callers_form_a_tree),
+	  CASE(functions_defined_elsewhere_have_callers_too),
 	  CASE(a_slice_has_the_guard_and_a_flow_the_copy), CASE(a_slice_has_the_guards_of_callers),
 	  CASE(graphviz_labels_are_quoted), CASE(a_wrong_place_is_named))

@@ -36,6 +36,9 @@ static void describe_derived(struct run *run, struct symbol *symbol, enum ir_op 
 	symbol->type = type;
 	symbol->site = run->site;
 	symbol->range = op >= IR_EQ ? (struct range){ 0, 1 } : range_of_type(type);
+	/* `1 << n` is above zero for any n for which it is defined. */
+	if (op == IR_SHL && term_is(a, 1) && !run->plan->strict)
+		symbol->range.low = 1;
 	symbol->chosen =
 		(a->count || (b && b->count)) && term_is_wild(a) && (!b || term_is_wild(b));
 	symbol_inherit(symbol, a);

@@ -14,15 +14,6 @@ static void describe(struct sighting *sighting, struct run *run, const char *con
 	sighting->condition = condition;
 }
 
-/* `1 << n` is not zero for any n for which it is defined. */
-static bool is_power(const struct term *term)
-{
-	const struct symbol *symbol = term_symbol(term);
-
-	return symbol && symbol->kind == SYMBOL_DERIVED && symbol->op == IR_SHL &&
-	       term_is(symbol->a, 1);
-}
-
 static bool is_weighed(const struct term *term)
 {
 	term_each(part, term) {
@@ -78,8 +69,7 @@ void check_divisor(struct run *run, struct state *state, struct value divisor,
 	sighting.measure = term;
 	if (!facts_allow(&run->terms, &state->known, term, 0))
 		sighting.outcome = OUTCOME_SAFE;
-	else if (is_power(term))
-		sighting.outcome = OUTCOME_OPEN;
+
 	else if (term->count)
 		judge_divisor(&sighting, state, term);
 	else

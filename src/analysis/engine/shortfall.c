@@ -46,10 +46,16 @@ static bool is_suspect(const struct access *access, const struct term *offset)
 	return term_attacker(offset) && !term_has_address(offset) && !term_is(access->size, 1);
 }
 
-static bool tests_size(const struct turn *turn, const struct term *size)
+/* That it equals another number, as an assertion may say, puts no limit on it. */
+static bool tests_size(const struct state *state, const struct turn *turn, const struct term *size)
 {
-	return size->count && turn->tested->count > 1 &&
-	       term_factor(turn->tested, size->parts[0].symbol);
+	if (!size->count || turn->tested->count < 2 ||
+	    !term_factor(turn->tested, size->parts[0].symbol))
+		return false;
+
+	struct range gap = facts_range(&state->known, turn->tested, EFFORT_QUICK);
+
+	return gap.low != gap.high;
 }
 
 void check_shortfall(struct run *run, const struct state *state, const struct access *access)
@@ -70,7 +76,8 @@ void check_shortfall(struct run *run, const struct state *state, const struct ac
 
 		size = size ? term_shift(terms, size, -size->constant) : NULL;
 
-		if (tests_size(turn, access->size) || facts_at_most(&state->known, end, 0, size))
+		if (tests_size(state, turn, access->size) ||
+		    facts_at_most(&state->known, end, 0, size))
 			return;
 		if (!check && is_direct && facts_at_most(&state->known, offset, 0, size)) {
 			check = turn;

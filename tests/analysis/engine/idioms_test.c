@@ -144,6 +144,18 @@ TEST(a_count_that_was_checked_still_limits_after_its_loop)
 		 "}\n");
 }
 
+TEST(an_assertion_about_a_length_is_no_check_of_it)
+{
+	EXPECT_C("struct stream { const char *bytes; size_t size, unit; };\n"
+		 "int flawed(struct stream *s, char *to, size_t len, FILE *f) {\n"
+		 "  size_t at = getc(f) & 255;\n"
+		 "  assert(s->unit == len);\n"
+		 "  if (at > s->size) return -1;\n"
+		 "  memcpy(to, s->bytes + at, len); // ambiguous 125\n"
+		 "  return 0;\n"
+		 "}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -153,4 +165,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_loop_that_reads_on_past_the_end_of_its_input),
 	  CASE(further_arguments_are_followed), CASE(snprintf_gives_the_length_that_it_wanted),
 	  CASE(a_standard_array), CASE(a_callee_answers_for_its_own_leak),
-	  CASE(a_count_that_was_checked_still_limits_after_its_loop))
+	  CASE(a_count_that_was_checked_still_limits_after_its_loop),
+	  CASE(an_assertion_about_a_length_is_no_check_of_it))
