@@ -82,6 +82,7 @@ const char *cache_path(struct arena *arena, const char *folder, const char *name
 struct reach_set {
 	bool *has; /* by function id */
 	functions functions;
+	VEC(const struct global *) globals;
 	parts parts;
 };
 

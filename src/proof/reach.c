@@ -12,7 +12,6 @@ struct reacher {
 	struct reach_set set;
 	const struct ir_unit *unit; /* whose code is being read */
 	struct map seen;	    /* parts and globals */
-	VEC(const struct global *) globals;
 };
 
 static bool is_new(struct reacher *reacher, const void *thing)
@@ -57,7 +56,7 @@ static void visit(void *context, const struct ir_expr *expr)
 	const struct global *global = graph_global(graph, reacher->unit, expr->symbol);
 	if (!global || !global->ir || !is_new(reacher, global))
 		return;
-	vec_add(reacher->trial->arena, &reacher->globals, global);
+	vec_add(reacher->trial->arena, &reacher->set.globals, global);
 	if (!global->ir->symbol->internal)
 		add_unit(reacher, global->unit);
 }
@@ -95,8 +94,8 @@ struct reach_set reach_from(struct trial *trial, const functions *roots)
 	for (;;) {
 		if (next_function < reacher.set.functions.len)
 			read_function(&reacher, reacher.set.functions.at[next_function++]);
-		else if (next_global < reacher.globals.len)
-			read_global(&reacher, reacher.globals.at[next_global++]);
+		else if (next_global < reacher.set.globals.len)
+			read_global(&reacher, reacher.set.globals.at[next_global++]);
 		else
 			break;
 	}

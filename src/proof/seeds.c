@@ -10,7 +10,7 @@
 #include "signature.h"
 
 enum { PROGRAM_SAMPLES_MAX = 100, LITERALS_MAX = 60, OPENERS_MAX = 60, OPENED_LEN = 64 };
-enum { WORDS_MAX = 400, WORD_LIMIT = 32, LENGTH_MAX = 70000, DEEP = 200000, PREFIXES_MAX = 12 };
+enum { WORDS_MAX = 600, WORD_LIMIT = 32, LENGTH_MAX = 70000, DEEP = 200000, PREFIXES_MAX = 12 };
 
 /* The code's constants, as the bytes that an input would hold. */
 struct wordlist {
@@ -42,9 +42,18 @@ static void add_number(struct wordlist *list, int64_t value)
 	add_word(list, big, len);
 }
 
+/* "%d" is for printf(), but "%PDF" and "%%EOF" are not. */
+static bool is_format(const char *text)
+{
+	for (; (text = strchr(text, '%')); text++)
+		if (text[1] && strchr("0123456789.-#*cdfghilsuxXz", text[1]))
+			return true;
+	return false;
+}
+
 static void add_constant(void *context, const struct ir_expr *expr)
 {
-	if (expr->op == IR_STRING && !strchr(expr->string, '%') &&
+	if (expr->op == IR_STRING && !is_format(expr->string) &&
 	    strchr(expr->string, ' ') == strrchr(expr->string, ' '))
 		add_word(context, expr->string, strlen(expr->string));
 	else if (expr->op >= IR_EQ && ir_uncast(expr->b)->op == IR_INT)
@@ -72,6 +81,9 @@ static inputs constants_of(struct trial *trial, const struct program *program,
 		vec_each(function, lists[i])
 			if (program->reach.has[(*function)->id] && list.words.len < WORDS_MAX)
 				add_constants(&list, *function);
+	vec_each(global, &program->reach.globals) /* tables of keywords */
+		for (uint32_t i = 0; i < (*global)->ir->init_count; i++)
+			graph_walk_stmt(&(*global)->ir->init[i], add_constant, &list);
 	map_free(&list.seen);
 	return list.words;
 }

@@ -84,7 +84,7 @@ static void pair_buffer(struct signature *signature, size_t at)
 		size = next;
 	else if (at && is_size(buffer - 1) && !pointee(buffer[-1].type))
 		size = buffer - 1;
-	if (!size || has_word(buffer->name, "path file"))
+	if (!size || has_word(buffer->name, "path file version"))
 		return;
 	bool input = is_const || (!pointee(size->type) && is_parsed(signature, buffer)) ||
 		     (!signature->takes_input && !pointee(size->type) &&

@@ -7,7 +7,8 @@ enum { BEFORE_MAX = 6, AFTER_MAX = 8 };
 
 #define MAKING "new create open init alloc parse load read make begin"
 #define DESTROYING "free destroy close delete release cleanup fini unref dispose discard"
-#define CHANGING "write set add put remove detach replace insert flush reset init open new create"
+#define CHANGING \
+	"write set add put remove detach replace insert flush reset init open new create store update save"
 
 struct ranked {
 	const struct function *function;
@@ -168,6 +169,14 @@ static bool shares_a_user(const struct lab *lab, const struct function *a, const
 	return false;
 }
 
+/* A handle that was made for reading may lack what these need. */
+static bool is_for_writing(const struct function *function)
+{
+	return has_word(function->name, CHANGING) ||
+	       (has_word(function->name, "pack encode compress") &&
+		!has_word(function->name, "unpack packet decompress uncompress"));
+}
+
 /* Those that run the most code come first. */
 functions usage_after(struct trial *trial, const struct function *function, const char *record)
 {
@@ -175,8 +184,7 @@ functions usage_after(struct trial *trial, const struct function *function, cons
 
 	vec_each(export, &trial->lab->exports) {
 		if (*export == function || !works_on(trial->lab, *export, record) ||
-		    has_word((*export)->name, CHANGING) ||
-		    !shares_a_user(trial->lab, function, *export))
+		    is_for_writing(*export) || !shares_a_user(trial->lab, function, *export))
 			continue;
 		struct signature signature = signature_of(trial->arena, *export);
 

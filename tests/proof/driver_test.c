@@ -103,6 +103,19 @@ TEST(a_driver_is_written_again_for_a_new_signature)
 	assert_string_equal(driver.source, driver_of("doc_span"));
 }
 
+TEST(the_dictionary_has_signatures_and_keywords_but_no_formats)
+{
+	struct trial *trial = trial_on(
+		CODE("a.c", "const char *keys[] = { \"k\" };\nvoid use(const char *, ...);\n"
+			    "void f(void) { use(\"%d\", \"%P\", keys[0]); }\n"));
+	const struct function *entry = function_in(trial, "f");
+	struct program program = { .reach = reach_from(trial, &(functions){ &entry, 1, 1 }) };
+	const char *words = seeds_dictionary(trial, &program, &(struct steering){ 0 });
+
+	assert_contains(words, "\"\\x25\\x50\"\n\"\\x6b\"\n");
+	assert_null(strstr(words, "\\x64"));
+}
+
 TEST(a_tests_altered_copy_of_the_library_is_not_built)
 {
 	struct trial *trial =
@@ -208,6 +221,7 @@ RUN_TESTS(CASE(input_takes_the_form_that_the_signature_asks_for),
 	  CASE(a_handle_is_made_used_and_destroyed_as_the_tests_do_it),
 	  CASE(a_handle_that_nothing_makes_is_not_invented),
 	  CASE(a_driver_is_written_again_for_a_new_signature),
+	  CASE(the_dictionary_has_signatures_and_keywords_but_no_formats),
 	  CASE(a_tests_altered_copy_of_the_library_is_not_built),
 	  CASE(a_report_counts_only_for_its_kind_and_its_place),
 	  CASE(what_the_driver_caused_is_discarded),
