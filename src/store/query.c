@@ -343,10 +343,32 @@ static bool asks_for_variants(const struct filter *filter)
 	return false;
 }
 
+static bool is_selective(enum filter_subject subject, const struct filter_term *term)
+{
+	enum filter_key key = term->key;
+
+	vec_each(value, &term->values)
+		if (value->glob)
+			return false;
+	if (subject == FILTER_TASKS)
+		return key == FILTER_ID || key == FILTER_REPO || key == FILTER_FINDING;
+	return key == FILTER_ASSIGNEE || key == FILTER_REACH || key == FILTER_UNREACH ||
+	       key == FILTER_UNCERTAIN;
+}
+
 /*
- * The lanes that hold the states asked for, so that a look at live tasks skips the ended ones.
- * Where another index leads to fewer rows, adding 0 keeps the database off that of the lanes.
+ * Whether some term has an index that leads to fewer rows than the list's own does. Adding 0 to the
+ * first column of that one then keeps the database off it.
  */
+static bool is_narrow(enum filter_subject subject, const struct filter *filter)
+{
+	for (size_t i = 0; filter && i < filter->terms.len; i++)
+		if (!filter->terms.at[i].negated && is_selective(subject, &filter->terms.at[i]))
+			return true;
+	return false;
+}
+
+/* The lanes that hold the states asked for, so that a look at live tasks skips the ended ones. */
 static void add_lanes(struct sql *sql, const struct filter *filter, enum order order)
 {
 	static const int last_lanes[] = { [TASK_RUNNING] = LANE_RUNNING,
@@ -355,20 +377,17 @@ static void add_lanes(struct sql *sql, const struct filter *filter, enum order o
 					  [TASK_DONE] = LANE_ENDED,
 					  [TASK_CANCELLED] = LANE_ENDED };
 	int last = LANE_ENDED;
-	bool narrower = false;
 
 	vec_each(term, &filter->terms) {
-		narrower |= !term->negated && (term->key == FILTER_ID || term->key == FILTER_REPO ||
-					       term->key == FILTER_FINDING);
 		if (term->key != FILTER_STATE || term->negated)
 			continue;
 		last = LANE_RUNNING;
 		vec_each(value, &term->values)
 			last = MAX(last, last_lanes[value->number]);
 	}
-	sql_raw(sql,
-		narrower || (last == LANE_ENDED && order != ORDER_USUAL) ? "lane + 0" : "lane");
-	sql_add(sql, " <= %d", last);
+	if (is_narrow(FILTER_TASKS, filter) || (last == LANE_ENDED && order != ORDER_USUAL))
+		sql_raw(sql, "0 + ");
+	sql_add(sql, "lane <= %d", last);
 }
 
 /* What earlier runs had is left out, and so are variants unless they are asked for. */
@@ -383,11 +402,11 @@ static void add_source(struct sql *sql, struct arena *arena, enum filter_subject
 		add_lanes(sql, filter, order);
 	else if (subject == FILTER_CELLS)
 		sql_raw(sql, "(run, repo) IN (SELECT run, name FROM repos)");
-	else if (subject == FILTER_FINDINGS && !asks_for_variants(filter))
-		sql_raw(sql,
-			order == ORDER_ID ? "merged + 0 = 0" : "merged = 0"); /* as for lanes */
-	else
+	else if (subject != FILTER_FINDINGS || asks_for_variants(filter))
 		sql_raw(sql, "TRUE");
+	else
+		sql_raw(sql, order == ORDER_ID || is_narrow(subject, filter) ? "0 + merged = 0"
+									     : "merged = 0");
 	query_terms(sql, arena, subject, filter);
 }
 
@@ -410,6 +429,9 @@ static bool falls(const struct query *query)
 static void add_order(struct sql *sql, enum filter_subject subject, const struct query *query)
 {
 	sql_raw(sql, " ORDER BY ");
+	if (subject == FILTER_TASKS && query->order == ORDER_USUAL &&
+	    is_narrow(subject, query->filter))
+		sql_raw(sql, "0 + ");
 	add_keys(sql, subject, query->order, falls(query) ? " DESC" : "");
 }
 

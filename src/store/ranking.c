@@ -15,7 +15,7 @@ struct summary {
 	enum attacker attacker;
 	enum life life;
 	const char *lapse;
-	bool present, merged, assigned, variants;
+	bool present, merged, assigned, variants, foreign;
 	bool doubted; /* by Report, and no analyst has answered */
 	const char *escalation;
 };
@@ -33,6 +33,7 @@ static void read_summary(void *item, struct row *row)
 	summary->severity = row_word(row, severity);
 	summary->attacker = row_word(row, attacker);
 	summary->life = row_word(row, life);
+	summary->foreign = !same(row_peek(row), ENGINE_BUILT_IN);
 	summary->lapse = row_text(row);
 	summary->present = same(row_peek(row), "present");
 	summary->merged = row_peek(row);
@@ -78,7 +79,9 @@ static int own_flags(const struct summary *summary, enum status status)
 	       (decided && summary->decision != summary->verdict ? FLAG_OVERRULED : 0) |
 	       (same(summary->escalation, "escalated") ? FLAG_ESCALATED : 0) |
 	       (same(summary->escalation, "held") ? FLAG_HELD : 0) |
-	       (summary->assigned ? FLAG_ASSIGNED : 0) | (summary->variants ? FLAG_VARIANTS : 0);
+	       (summary->verdict == STATUS_REJECTED ? FLAG_DISPROVED : 0) |
+	       (summary->foreign ? FLAG_FOREIGN : 0) | (summary->assigned ? FLAG_ASSIGNED : 0) |
+	       (summary->variants ? FLAG_VARIANTS : 0);
 }
 
 /* Each decimal digit is one question, the weightiest first, and lower comes earlier. */
@@ -142,7 +145,7 @@ int finding_refresh(struct store *store, const char *id)
 	if (db_rows(INTO_ONE(&now, &store->scratch, read_summary), store,
 		    "SELECT merged, flags, status, severity, verdict, decision,"
 		    " coalesce(own_severity, routed_severity, claimed_severity), attacker, " LIFE_SHOWN
-		    ", lapse, presence, merged_into, assignee, escalation, CASE WHEN decision IS NULL"
+		    ", engine, lapse, presence, merged_into, assignee, escalation, CASE WHEN decision IS NULL"
 		    "  AND escalation IS NULL AND (doubt = 'judgement' OR"
 		    "  (doubt = 'owner' AND assignee IS NULL)) THEN 1 ELSE 0 END, CASE WHEN"
 		    "  EXISTS (SELECT 1 FROM places WHERE finding = f.id AND number > 0) OR"

@@ -9,12 +9,6 @@
 
 enum { LOOK_MS = 20, SAMPLE_MS = 500, GROUP = 4 };
 
-void must(int status)
-{
-	if (status)
-		die("%s", error_text());
-}
-
 const char *bench_home(const char *folder)
 {
 	must(folder_make(folder));
@@ -40,15 +34,12 @@ const char *bench_store(const char *home, const char *original)
 	return path;
 }
 
+/* Names do not tell one function's tokens from another's, so each term has a number. */
 static void add_expression(struct buf *text, uint64_t *seed, int terms)
 {
-	static const char *const operators[] = { "^", "|", "&", "&&", "||" };
-	static const char *const operands[] = { "a", "b", "!a", "!b", "~a", "~b", "(a < b)" };
-
 	for (int i = 0; i < terms; i++)
-		buf_printf(text, "%s %s ", operands[test_random(seed, COUNT(operands))],
-			   operators[test_random(seed, COUNT(operators))]);
-	buf_printf(text, "%u", test_random(seed, 100000));
+		buf_printf(text, "%s(%c & %u)", i ? " ^ " : "", "ab"[i % 2],
+			   test_random(seed, 1000000));
 }
 
 static void add_clean(struct buf *text, uint64_t *seed, const char *name)
@@ -56,7 +47,7 @@ static void add_clean(struct buf *text, uint64_t *seed, const char *name)
 	buf_printf(text,
 		   "/* Mixes two readings of a sensor. */\nint %s(int a, int b)\n{\n\treturn ",
 		   name);
-	add_expression(text, seed, 16);
+	add_expression(text, seed, 4);
 	buf_puts(text, ";\n}\n\n");
 }
 
@@ -76,14 +67,17 @@ static void add_role(struct buf *text, uint64_t *seed, int repo)
 			  "\tint b = a > 0 ? unit%d_keep(line, a) : 0;\n",
 		library);
 	buf_puts(text, "\treturn ");
-	add_expression(text, seed, 48);
+	add_expression(text, seed, 24);
 	buf_puts(text, ";\n}\n");
 }
 
 static void write_source(struct buf *text, const char *path)
 {
-	if (access(path, F_OK))
+	struct buf old = { 0 };
+
+	if (file_read(&old, path, SIZE_MAX) || !same(old.at, text->at))
 		must(file_write(path, text->at, text->len));
+	buf_free(&old);
 	buf_free(text);
 }
 

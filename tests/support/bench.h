@@ -5,7 +5,11 @@
 #include "spoor/store.h"
 #include "support/test.h"
 
-void must(int status);
+static inline void must(int status)
+{
+	if (status)
+		die("%s", error_text());
+}
 
 /* Makes `folder` the home of the config and the cache, for us and the commands that we run. */
 const char *bench_home(const char *folder);
@@ -31,6 +35,6 @@ struct cost {
 /* Runs `spoor scan -q`, with the options, which have spaces between them, and the repositories. */
 struct cost bench_scan(const char *spoor, const char *store, const char *options,
 		       const strings *repos);
-tasks bench_tasks(struct run *run, const char *store); /* of the latest run */
+tasks bench_tasks(struct run *run, const char *path); /* of the latest run */
 
 #endif

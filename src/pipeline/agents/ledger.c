@@ -3,15 +3,6 @@
 #include "scope.h"
 #include "spoor/agents.h"
 
-static int load_tasks(tasks *out, struct arena *arena, struct store *store, const char *text)
-{
-	struct filter filter;
-
-	if (filter_parse(&filter, arena, FILTER_TASKS, text))
-		return -1;
-	return store_tasks(out, arena, store, &(struct query){ .filter = &filter });
-}
-
 static int open_books(struct share others[ACCOUNT_COUNT], double *money, void *context)
 {
 	struct job *job = ((struct desk *)context)->job;
@@ -40,24 +31,6 @@ static int close_books(void *context, const struct share own[ACCOUNT_COUNT])
 
 const struct books ledger_books = { open_books, close_books };
 
-/* A merged finding was a candidate too, but is counted only when asked for. */
-static int count_findings(int *out, struct arena *arena, struct store *store, const char *text)
-{
-	*out = 0;
-	for (int merged = 0; merged < 2; merged++) {
-		struct filter filter;
-		size_t count;
-
-		if (filter_parse(&filter, arena, FILTER_FINDINGS,
-				 arena_printf(arena, "is:present %sis:merged %s", merged ? "" : "-",
-					      text)) ||
-		    store_count(&count, store, FILTER_FINDINGS, &filter))
-			return -1;
-		*out += (int)count;
-	}
-	return 0;
-}
-
 static void count_hunts(struct rates *out, const tasks *hunts, int64_t run)
 {
 	struct map seconded = { 0 }, second_hunts = { 0 };
@@ -75,7 +48,7 @@ static void count_hunts(struct rates *out, const tasks *hunts, int64_t run)
 		    !map_get_bytes(&second_hunts, &task->parent, sizeof(task->parent)))
 			map_enter(&seconded, &task->parent, sizeof(task->parent));
 	}
-	out->shallow = (int)seconded.entries.len;
+	out->shallow += (int)seconded.entries.len;
 	map_free(&seconded);
 	map_free(&second_hunts);
 }
@@ -83,22 +56,37 @@ static void count_hunts(struct rates *out, const tasks *hunts, int64_t run)
 #define BY_A_MODEL \
 	"-engine:" ENGINE_BUILT_IN "," ENGINE_FUZZER "," ENGINE_IMPORT "*," ENGINE_HUNTER "*"
 
+static int count_hunts_of(struct rates *out, struct store *store, const struct repository *repo)
+{
+	struct arena arena = { 0 };
+	struct filter filter;
+	tasks hunts = { 0 };
+	int status =
+		filter_parse(&filter, &arena, FILTER_TASKS,
+			     arena_printf(&arena, "repo:%s stage:hunt -engine:" ENGINE_BUILT_IN,
+					  filter_quote(&arena, repo->name))) ||
+		store_tasks(&hunts, &arena, store, &(struct query){ .filter = &filter });
+
+	count_hunts(out, &hunts, repo->run);
+	arena_free(&arena);
+	return status;
+}
+
 int agents_rates(struct rates *out, struct store *store, int64_t run)
 {
 	struct arena arena = { 0 };
-	struct run record = { 0 };
-	tasks hunts = { 0 };
+	repositories repos = { 0 };
+	struct tally tally = { 0 };
+	struct run record;
+	int status = store_run(&record, &arena, store, run) || store_tally(&tally, store, run) ||
+		     store_repos(&repos, &arena, store, record.id);
 
-	*out = (struct rates){ 0 };
-
-	int status = store_run(&record, &arena, store, run) ||
-		     count_findings(&out->candidates, &arena, store, "") ||
-		     count_findings(&out->rejected, &arena, store, "verdict:rejected") ||
-		     count_findings(&out->model_candidates, &arena, store, BY_A_MODEL) ||
-		     count_findings(&out->model_rejected, &arena, store,
-				    "verdict:rejected " BY_A_MODEL) ||
-		     load_tasks(&hunts, &arena, store, "stage:hunt -engine:" ENGINE_BUILT_IN);
-	count_hunts(out, &hunts, record.id);
+	*out = (struct rates){ .candidates = tally.candidates,
+			       .rejected = tally.disproved,
+			       .model_candidates = tally.foreign,
+			       .model_rejected = tally.foreign_disproved };
+	vec_each(repo, &repos)
+		status = status || count_hunts_of(out, store, repo);
 	arena_free(&arena);
 	return status ? -1 : 0;
 }
