@@ -215,6 +215,8 @@ void check_access(struct run *run, struct state *state, const struct access *acc
 		sighting_add(run, &worst);
 	else
 		cursor_check(run, state, access);
+	if (run->plan->trial)
+		trial_access(run, state, access, worst.site.context);
 }
 
 void check_string(struct run *run, struct state *state, struct value pointer, int unit,

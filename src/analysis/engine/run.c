@@ -123,6 +123,8 @@ static void finish(struct survey *survey, struct run *run, size_t places)
 	struct summary *summary = &survey->summary;
 
 	cursor_settle(run);
+	if (run->plan->trial)
+		trial_finish(run);
 	report_run(survey, run);
 	summary->cost = survey->steps = run->steps;
 	summary->releases &= run->ever_released;

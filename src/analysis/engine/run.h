@@ -11,6 +11,9 @@
 #include "state.h"
 #include "survey.h"
 
+/* Of a trial, in rising order of concern. It is blind where nothing says what would be safe. */
+enum ruling { RULING_NONE, RULING_SAFE, RULING_BLIND, RULING_POSSIBLE };
+
 /* What the run saw at one operation, on one path. */
 struct sighting {
 	enum fault fault;
@@ -34,6 +37,7 @@ struct sighting {
 	int64_t offset;		       /* as in struct observation */
 	const struct pending *pending; /* it is settled when the run ends */
 	const struct need *need;
+	enum ruling ruling;
 };
 
 struct run {
@@ -277,6 +281,14 @@ void check_assertion(struct run *run, const struct state *state);
 void check_end_of_input(struct run *run, const struct state *state, uint32_t head);
 void check_progress(struct run *run, const struct invariant *invariant, const struct state *back,
 		    const struct site *head);
+
+/* rulings.c. Only a run whose plan has a trial calls these. */
+
+void trial_step(struct run *run, struct state *state); /* before each statement and exit */
+/* After the access has left its sighting. It is sized if its buffer's extent is known. */
+void trial_access(struct run *run, const struct state *state, const struct access *access,
+		  bool is_sized);
+void trial_finish(struct run *run);
 
 /* need.c */
 

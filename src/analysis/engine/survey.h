@@ -184,6 +184,7 @@ struct plan {
 	const struct map *leads;    /* more such calls, wherever they are: a set of statements */
 	uint32_t line; /* if set, note whether this line is reached at the end of them */
 	const struct ir_stmt *only; /* if set, skip the root's blocks that cannot lead to it */
+	struct trial *trial;	    /* if set, the claim that the run is to try */
 };
 
 /* run.c */

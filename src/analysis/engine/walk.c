@@ -86,7 +86,10 @@ static bool slot_is_dead(const struct context *context, const struct state *stat
 
 static void drop_dead_variables(struct walk *walk, struct state *state, uint32_t block)
 {
-	for (size_t i = 0; i < state->slots.len;) {
+	/* A trial may ask for the value of any of its root's variables. */
+	bool keeps_all = walk->run->plan->trial && !walk->context->parent;
+
+	for (size_t i = 0; !keeps_all && i < state->slots.len;) {
 		if (slot_is_dead(walk->context, state, state->slots.at[i], block))
 			state_remove(state, i);
 		else
@@ -178,6 +181,8 @@ static void run_statement(struct walk *walk, states *current, const struct ir_st
 
 	vec_each(state, current) {
 		run->site = site;
+		if (run->plan->trial && !(*state)->dead)
+			trial_step(run, *state);
 		if ((*state)->dead || !run_spend(run, 1)) {
 			state_drop(run, *state);
 		} else if (stmt->kind == IR_CALL) {
@@ -234,6 +239,8 @@ static void run_block(struct walk *walk, uint32_t number)
 	run->block = block;
 	vec_each(state, &current) {
 		run->site = (struct site){ walk->context, block->position, NULL, block->value };
+		if (run->plan->trial && !(*state)->dead)
+			trial_step(run, *state);
 		if ((*state)->dead || !run_spend(run, 1))
 			state_drop(run, *state);
 		else
