@@ -4,6 +4,7 @@
 
 #include "spoor/affected.h"
 #include "spoor/domain.h"
+#include "spoor/trial.h"
 
 /* clang-format off */
 #define WEAKNESSES(X) \
@@ -64,6 +65,7 @@ struct relative {
 struct specimen {
 	const char *revision;
 	struct claim claim;
+	struct givens givens; /* the same on both sides */
 	waypoints slice;
 };
 

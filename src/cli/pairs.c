@@ -47,7 +47,8 @@ int command_pairs(struct cli *cli)
 
 struct tallies {
 	int flawed[STATUS_COUNT], fixed[STATUS_COUNT];
-	int both; /* pairs in which both sides are right */
+	int both;     /* pairs in which both sides are right */
+	int unproved; /* true negatives that a gate of their own leaves in doubt */
 	int total;
 };
 
@@ -60,6 +61,8 @@ static struct tallies tally_verdicts(const pair_verdicts *all)
 		tallies.fixed[pair->fixed.verdict]++;
 		tallies.both += pair->flawed.verdict == STATUS_CONFIRMED &&
 				pair->fixed.verdict == STATUS_REJECTED;
+		vec_each(gate, &pair->fixed.gates)
+			tallies.unproved += gate->result == GATE_UNDECIDED;
 	}
 	return tallies;
 }
@@ -84,6 +87,7 @@ static void put_scores(struct json_writer *out, const pairs *all, const pair_ver
 	json_put_decimal(out, "true_negative_rate",
 			 (double)tallies.fixed[STATUS_REJECTED] / tallies.total);
 	json_put_integer(out, "both_right", tallies.both);
+	json_put_integer(out, "unproved_true_negatives", tallies.unproved);
 	json_put_list(out, "verdicts");
 	for (size_t i = 0; i < all->len; i++) {
 		json_put_object(out, NULL);
@@ -124,6 +128,8 @@ static void print_scores(const pair_verdicts *verdicts)
 	print_newline();
 	print_rate("true positives", tallies.flawed[STATUS_CONFIRMED], tallies.total);
 	print_rate("true negatives", tallies.fixed[STATUS_REJECTED], tallies.total);
+	if (tallies.unproved)
+		print_rate("  with no proof", tallies.unproved, tallies.total);
 	print_rate("both sides right", tallies.both, tallies.total);
 }
 

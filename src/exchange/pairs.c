@@ -50,6 +50,9 @@ void exchange_pair(struct buf *line, const struct pair *pair)
 	json_put_text(&out, "reference", pair->reference);
 	json_put_format(&out, "cwe", "CWE-%d", pair->flawed.claim.cwe);
 	json_put_text(&out, "claim", pair->flawed.claim.title);
+	json_put_text(&out, "origin", pair->flawed.givens.function);
+	json_put_strings(&out, "hostile", &pair->flawed.givens.hostile);
+	json_put_strings(&out, "limits", &pair->flawed.givens.limits);
 	put_specimen(&out, "flawed", &pair->flawed);
 	put_specimen(&out, "fixed", &pair->fixed);
 	json_put_end(&out);
@@ -65,6 +68,20 @@ static int read_text(const char **out, struct arena *arena, const cJSON *object,
 {
 	*out = arena_strdup(arena, json_text(object, name));
 	return *out ? 0 : fail_input("\"%s\" is missing, or is not a string", name);
+}
+
+static int read_names(strings *out, struct arena *arena, const cJSON *object, const char *name)
+{
+	const cJSON *list = json_get(object, name), *item;
+
+	if (list && !cJSON_IsArray(list))
+		return fail_input("\"%s\" is not a list of names", name);
+	cJSON_ArrayForEach(item, list) {
+		if (!cJSON_IsString(item))
+			return fail_input("\"%s\" is not a list of names", name);
+		vec_add(arena, out, arena_strdup(arena, item->valuestring));
+	}
+	return 0;
 }
 
 static int read_step(struct step *out, struct arena *arena, const cJSON *object)
@@ -108,6 +125,7 @@ static int read_specimen(struct specimen *out, struct arena *arena, const cJSON 
 static int read_pair(struct pair *out, struct arena *arena, const cJSON *root)
 {
 	struct claim *claim = &out->flawed.claim;
+	struct givens *givens = &out->flawed.givens;
 	const char *cwe;
 
 	*out = (struct pair){ .reference = arena_strdup(arena, json_text(root, "reference")) };
@@ -119,7 +137,13 @@ static int read_pair(struct pair *out, struct arena *arena, const cJSON *root)
 	if (!class_of_cwe(claim->cwe))
 		return fail_input("%s is in none of the attack classes", cwe);
 	claim->attack_class = class_of_cwe(claim->cwe)->name;
-	out->fixed.claim = *claim;
+	givens->function = arena_strdup(arena, json_text(root, "origin"));
+	if (read_names(&givens->hostile, arena, root, "hostile") ||
+	    read_names(&givens->limits, arena, root, "limits"))
+		return -1;
+	if (!givens->function && (givens->hostile.len || givens->limits.len))
+		return fail_input("\"origin\" is missing, so the names are in no function");
+	out->fixed = out->flawed;
 	if (read_specimen(&out->flawed, arena, json_get(root, "flawed")))
 		return fail_within("flawed");
 	return read_specimen(&out->fixed, arena, json_get(root, "fixed")) ? fail_within("fixed")

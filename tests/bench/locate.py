@@ -18,7 +18,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-HELD_OUT_EVERY = 4
 TIME_LIMIT = 120
 
 
@@ -27,7 +26,6 @@ class Case:
     checkout: Path
     commit: str
     rows: list[dict[str, str]]
-    held_out: bool
 
     def is_deep(self) -> bool:
         return all(row["depth"] != "0" for row in self.rows)
@@ -56,8 +54,7 @@ def read_cases(table: Path, checkouts: Path) -> list[Case]:
     cases: dict[str, Case] = {}
     with table.open() as rows:
         for row in csv.DictReader(rows, delimiter="\t"):
-            held_out = len(cases) % HELD_OUT_EVERY == HELD_OUT_EVERY - 1
-            case = Case(checkouts / row["repo"].split("/")[-1], row["fix_commit"], [], held_out)
+            case = Case(checkouts / row["repo"].split("/")[-1], row["fix_commit"], [])
             cases.setdefault(case.commit, case).rows.append(row)
     return list(cases.values())
 
@@ -114,8 +111,6 @@ def share(outcomes: list[Outcome], hit: Callable[[Outcome], bool]) -> str:
 def print_scores(outcomes: list[Outcome]) -> None:
     groups = {
         "all": outcomes,
-        "tuned on": [o for o in outcomes if not o.case.held_out],
-        "held out": [o for o in outcomes if o.case.held_out],
         "outside the patched function": [o for o in outcomes if o.case.is_deep()],
     }
     for outcome in outcomes:
@@ -153,7 +148,7 @@ def main() -> int:
     parser.add_argument("checkouts", type=Path)
     parser.add_argument("--spoor", default="build/spoor")
     parser.add_argument("--work", type=Path, required=True, help="keeps the cache and the pairs")
-    parser.add_argument("--only", nargs="*", help="projects or CVE ids; or tuned, or held-out")
+    parser.add_argument("--only", nargs="*", help="projects or CVE ids")
     parser.add_argument("--warm", action="store_true", help="keep parsed files between fixes")
     parser.add_argument("--pairs", action="store_true", help="score the validator on pairs")
     options = parser.parse_args()
@@ -161,9 +156,7 @@ def main() -> int:
     cases = [
         case
         for case in read_cases(options.cases, options.checkouts)
-        if not options.only
-        or {case.checkout.name, case.rows[0]["cve"], "held-out" if case.held_out else "tuned"}
-        & set(options.only)
+        if not options.only or {case.checkout.name, case.rows[0]["cve"]} & set(options.only)
     ]
     options.work.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = str(options.work.resolve())

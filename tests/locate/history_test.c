@@ -138,7 +138,7 @@ TEST(any_text_keeps_its_lines)
 		const char *text = arena_printf(&test_arena, "%s\nx",
 						random_text(&seed, pieces, COUNT(pieces)));
 		size_t count = lines_split(&test_arena, text).len;
-		const char *on = source_turn_on(&test_arena, text,
+		const char *on = source_turn_on(&test_arena, text, text,
 						1 + (int)test_random(&seed, (uint32_t)count));
 		spans all = source_spans(&test_arena, text);
 

@@ -44,31 +44,51 @@ static inline const char *rig_repo(const char *message, const char *const *files
 	return folder;
 }
 
+struct rig {
+	struct workshop workshop;
+	struct index_options options;
+	struct history *history;
+	struct rules *rules;
+};
+
+static inline void rig_open(struct rig *rig, const char *repo)
+{
+	struct repo_spec spec;
+
+	*rig = (struct rig){ .workshop = {
+				     .parser = code_parser(),
+				     .options = &rig->options,
+				     .vault = path_join(&test_arena, getenv("HOME"), "vault") } };
+	assert_ok(rules_load(&rig->rules));
+	assert_ok(repo_spec_parse(&spec, &test_arena, repo));
+	assert_ok(history_open(&rig->history, &spec, NULL));
+	rig->workshop.rules = rig->rules;
+}
+
+static inline void rig_close(struct rig *rig)
+{
+	history_close(rig->history);
+	rules_free(rig->rules);
+}
+
 static inline struct located rig_locate(struct locate_request request, bool relatives,
 					const char *repo)
 {
 	struct located located = { .repo = "lib", .location = repo };
-	struct workshop workshop = { .parser = code_parser(),
-				     .options = &(struct index_options){ .build_folder = NULL },
-				     .vault = path_join(&test_arena, getenv("HOME"), "vault") };
-	struct history *history;
-	struct repo_spec spec;
-	struct rules *rules;
+	struct rig rig;
 	struct fix fix;
 
-	assert_ok(rules_load(&rules));
-	assert_ok(repo_spec_parse(&spec, &test_arena, repo));
-	assert_ok(history_open(&history, &spec, NULL));
-	assert_ok(fix_of_revisions(&fix, &test_arena, history, "HEAD"));
-	workshop.rules = rules;
+	rig_open(&rig, repo);
+	assert_ok(fix_of_revisions(&fix, &test_arena, rig.history, "HEAD"));
 	request.fix = &fix;
 	request.sweep = relatives ? fix.after : NULL;
-	assert_ok(locate_run(&located, &test_arena, &workshop, &request));
-	history_close(history);
-	rules_free(rules);
+	assert_ok(locate_run(&located, &test_arena, &rig.workshop, &request));
+	rig_close(&rig);
 	return located;
 }
 
+#define LIBC \
+	"void *malloc(unsigned long); void free(void *); void *memcpy(void *, const void *, unsigned long);\n"
 #define REPO(message, ...) rig_repo(message, (const char *[]){ __VA_ARGS__, NULL })
 #define LOCATE(...) rig_locate((struct locate_request){ 0 }, false, REPO(__VA_ARGS__))
 

@@ -1,9 +1,6 @@
 /* The built-in search: each kind of weakness, and each way in which a value travels. */
 #include "rig.h"
 
-#define LIBC \
-	"void *malloc(unsigned long); void free(void *); void *memcpy(void *, const void *, unsigned long);\n"
-
 static const char *first_of(struct located located)
 {
 	if (located.abstention)
@@ -144,6 +141,92 @@ TEST(knows_each_kind_by_the_shape_of_its_fix)
 		       "loop; f; for (;;) {");
 }
 
+TEST(passes_over_what_the_engine_proves_safe)
+{
+	struct located located = LOCATE("Fix", "a.c",
+					"int wide[256], narrow[8];\nvoid f(unsigned char i) {\n"
+					"[[|if (i > 7) return;\n]]wide[i] = 1;\nnarrow[i] = 1;\n}");
+
+	assert_trigger(located, "bounds; f; narrow[i] = 1;");
+	assert_contains(located.triggers.at[0].checks[CHECK_BLOCKED].detail, "the engine proves");
+}
+
+TEST(does_not_trust_a_proof_that_needs_a_sum_not_to_wrap)
+{
+	assert_trigger(LOCATE("Fix a heap overflow", "a.c",
+			      LIBC "char *f(unsigned char *log, int size) {\n"
+				   "if (size < -8) return 0;\n[[|if (size < 0) return 0;\n]]"
+				   "char *to = malloc(size + 9);\nto[size + 8] = 0;\n"
+				   "log[size] = 1;\nreturn to;\n}"),
+		       "bounds; f; to[size + 8] = 0;");
+}
+
+TEST(prefers_what_always_runs_to_what_an_option_turns_on)
+{
+	assert_trigger(LOCATE("Fix", "a.c",
+			      "int verbose, shown;\nint f(const char *p, int n) {\nint kind;\n"
+			      "[[|if (n < 1) return 0;\n]]if (verbose)\nshown = *p;\nkind = *p;\n"
+			      "if (kind)\nreturn 1;\nreturn 0;\n}"),
+		       "bounds; f; kind = *p;");
+}
+
+TEST(takes_the_arithmetic_whose_type_the_fix_changes)
+{
+	assert_trigger(LOCATE("Fix an integer overflow\n\nIt led to a heap overflow.", "a.c",
+			      LIBC "void *f(int n, char *from) {\n"
+				   "unsigned long size = [[|(unsigned long)]]n + 1023;\n"
+				   "return memcpy(malloc(size), from, size);\n}"),
+		       "integer; f; unsigned long size = n + 1023;");
+}
+
+TEST(sees_an_assertion_that_the_build_leaves_out)
+{
+	assert_trigger(LOCATE("Fix", "a.c",
+			      "#define MY_ASSERT(x)\nint t[9];\nint f(int n) {\n"
+			      "[[MY_ASSERT(n < 9);|if (n >= 9) return 0;]]\nreturn t[n];\n}"),
+		       "assertion; f; MY_ASSERT(n < 9);");
+}
+
+TEST(sees_a_guard_that_brings_its_own_condition)
+{
+	struct located located = LOCATE(
+		"Fix", "a.c",
+		"int t[8];\nint g(unsigned i) {\n#if SMALL\nif (i > 7) return 0;\n#endif\nreturn t[i];\n}\n"
+		"int f(unsigned i) {\n[[|#if SMALL\nif (i > 7) return 0;\n#endif\n]]return t[i] + 1;\n}");
+
+	assert_trigger(located, "bounds; f; return t[i] + 1;");
+	assert_string_equal(names(located.patched_functions), "f");
+}
+
+TEST(looks_past_the_filling_of_an_allocation_that_was_too_small)
+{
+	assert_trigger(
+		LOCATE("Fix a buffer overflow", "a.c",
+		       "void *get_alloc(int);\nchar *make(int n) {\n"
+		       "char *map = get_alloc([[n|256]]);\nfor (int i = 0; i < [[n|256]]; i++)\n"
+		       "map[i] = 0;\nreturn map;\n}\nint use(int n, unsigned char c) {\n"
+		       "char *map = make(n);\nreturn map[c];\n}"),
+		"bounds; make < use; return map[c];");
+}
+
+TEST(takes_the_return_that_an_allocation_is_moved_past)
+{
+	assert_trigger(
+		LOCATE("Fix a leak", "a.c",
+		       LIBC
+		       "int depth;\nvoid f(void) {\nchar *p;\n[[p = malloc(4);|]]\n"
+		       "if (depth++ > 9)\nreturn;\ndepth *= 2;\n[[|p = malloc(4);]]\nfree(p);\n}"),
+		"leak; f; return;");
+}
+
+TEST(slices_back_more_than_one_step)
+{
+	assert_trigger(LOCATE("Fix a division by zero", "a.c",
+			      "int f(int raw, int sum) {\nint copy = raw;\nint last = copy;\n"
+			      "[[|if (!last) return 0;\n]]return sum / raw;\n}"),
+		       "division; f; return sum / raw;");
+}
+
 #define TWO_WAYS                                                                   \
 	"int f(const char *p, int n, int step) {\nint sum = 0;\nwhile (n > 0) {\n" \
 	"[[|if (step < 1) break;\n]]sum += p[step];\nn -= step;\n}\nreturn sum;\n}"
@@ -203,6 +286,18 @@ TEST(finds_other_paths_that_lack_the_guard)
 		"path:missed path:stale");
 }
 
+TEST(leaves_out_the_fixed_place_and_one_that_is_proved_safe)
+{
+	assert_string_equal(
+		relatives_of(REPO(
+			"Fix", "a.c",
+			"int t[8];\nint one(unsigned i, int n) {\nwhile ([[t[i] && i < 8|i < 8 && t[i] ]])\n"
+			"i += n;\nreturn i;\n}\nint two(unsigned i, int n) {\ni &= 7;\n"
+			"if (t[i] && i < 8)\ni += n;\nreturn i;\n}\nint three(unsigned i, int n) {\n"
+			"while (t[i] && i < 8)\ni += n;\nreturn i;\n}")),
+		"sibling:three");
+}
+
 #define READER(name, test)                                           \
 	"int " name "(const char *p, int at, int n) {\nif (at " test \
 	" n) return 0;\nreturn p[at];\n}\n"
@@ -232,6 +327,16 @@ RUN_TESTS(CASE(follows_a_length_into_another_file_and_parses_no_more),
 	  CASE(follows_a_field_through_an_alias_and_a_table_of_functions),
 	  CASE(goes_up_to_a_caller), CASE(takes_the_loop_that_a_variable_governs),
 	  CASE(passes_over_what_the_old_test_covered),
+	  CASE(passes_over_what_the_engine_proves_safe),
+	  CASE(prefers_what_always_runs_to_what_an_option_turns_on),
+	  CASE(takes_the_arithmetic_whose_type_the_fix_changes),
+	  CASE(sees_an_assertion_that_the_build_leaves_out),
+	  CASE(sees_a_guard_that_brings_its_own_condition),
+	  CASE(does_not_trust_a_proof_that_needs_a_sum_not_to_wrap),
+	  CASE(slices_back_more_than_one_step),
+	  CASE(looks_past_the_filling_of_an_allocation_that_was_too_small),
+	  CASE(takes_the_return_that_an_allocation_is_moved_past),
 	  CASE(knows_each_kind_by_the_shape_of_its_fix), CASE(heeds_the_message_and_the_hint),
 	  CASE(abstains_and_says_why), CASE(finds_other_paths_that_lack_the_guard),
+	  CASE(leaves_out_the_fixed_place_and_one_that_is_proved_safe),
 	  CASE(finds_siblings_that_keep_the_old_test), CASE(finds_the_other_ways_out_of_a_leak))

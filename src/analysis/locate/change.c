@@ -108,6 +108,27 @@ struct comparison *compare_routines(const struct routine *before, const struct r
 	return function;
 }
 
+static const char *source_of(const struct routine *routine, const struct point *point)
+{
+	return scope_line(routine->scope, routine->ir->file, (int)point->position.line);
+}
+
+/* Arithmetic in another type is other arithmetic, though the new text may hold the old. */
+static bool still_does(const struct comparison *function, const struct point *old,
+		       const struct sink *sink, const char *text, const struct point *new)
+{
+	const char *source = source_of(function->before, old);
+
+	if (sink->weakness != WEAKNESS_INTEGER || !sink->expr)
+		return strstr(new->text, text) || (!old->macro && strchr(source, ';') &&
+						   same(source_of(function->after, new), source));
+	vec_each(other, &new->sinks)
+		if (other->expr && same(other->expr->type->name, sink->expr->type->name) &&
+		    same(expr_text(function->after, other->expr), text))
+			return true;
+	return false;
+}
+
 bool edit_rewrites(const struct edit *edit, const struct point *point, const struct sink *sink)
 {
 	const struct comparison *function = edit->function;
@@ -122,7 +143,7 @@ bool edit_rewrites(const struct edit *edit, const struct point *point, const str
 	if (!sink->expr && point_is_call(point) && strstr(text, " = "))
 		text = strstr(text, " = ") + strlen(" = ");
 	vec_each(added, &edit->added)
-		if (strstr((*added)->text, text))
+		if (still_does(function, point, sink, text, *added))
 			return false;
 	/* An operation that the code around it goes on doing has only been moved. */
 	for (uint32_t i = 0; sink->expr && i < function->before->point_count; i++) {
@@ -186,7 +207,7 @@ static void compare_functions(edits *out, struct scope *before, struct scope *af
 
 static strings token_lines(struct arena *arena, const char *text)
 {
-	strings lines = lines_split(arena, text);
+	strings lines = lines_split(arena, source_without_comments(arena, text));
 
 	vec_each(line, &lines) {
 		struct lexer lexer = lex_over(*line, strlen(*line));
@@ -237,7 +258,7 @@ static int changed_names(strings *out, struct scope *own, struct scope *other, c
 
 		if (name)
 			strings_add_once(own->arena, out, name);
-		if (span && !first)
+		if (span && !first && source[strspn(source, " \t")] != '#')
 			first = (int)*line;
 	}
 	return first;
@@ -291,13 +312,40 @@ static int turn_on(bool *changed, struct scope *before, struct scope *after, con
 	}
 	if (!old_line || !new_line)
 		return 0;
-	return scope_turn_on(changed, before, path, old_line) ||
-			       scope_turn_on(changed, after, path, new_line)
-		       ? -1
-		       : 0;
+	if (scope_turn_on(changed, before, path, old_line))
+		return -1;
+
+	/* The fix may bring its own #if, and others with that test must then go alike on both
+	 * sides. */
+	const char *alike =
+		*changed ? NULL
+			 : source_turn_on(before->arena, edition_text(before->edition, path),
+					  edition_text(after->edition, path), new_line);
+	if (alike && scope_load_as(before, path, alike))
+		return -1;
+	return scope_turn_on(changed, after, path, new_line);
 }
 
-static int load_file(struct scope *before, struct scope *after, const char *path)
+static bool loses_assertion(struct scope *before, struct scope *after, const char *path)
+{
+	numbers lines = lines_only_in(before->arena, edition_text(before->edition, path),
+				      edition_text(after->edition, path));
+
+	vec_each(line, &lines)
+		if (strcasestr(scope_line(before, path, (int)*line), "assert"))
+			return true;
+	return false;
+}
+
+/* A project's own assertions are often compiled out, and would leave no trace. */
+static int load_with_assertions(struct scope *scope, const char *path)
+{
+	const char *text = source_with_assertions(scope->arena, edition_text(scope->edition, path));
+
+	return text && !scope_has(scope, path) ? scope_load_as(scope, path, text) : 0;
+}
+
+static int load_file(struct scope *before, struct scope *after, const char *path, bool asserts)
 {
 	edits found = { 0 };
 	bool changed = false;
@@ -306,6 +354,9 @@ static int load_file(struct scope *before, struct scope *after, const char *path
 		return -1;
 	if (language_of(path) == LANGUAGE_HEADER)
 		return 0;
+	if ((asserts || loses_assertion(before, after, path)) &&
+	    (load_with_assertions(before, path) || load_with_assertions(after, path)))
+		return -1;
 	if (load_both(before, after, path))
 		return -1;
 	compare_functions(&found, before, after, path, true);
@@ -324,11 +375,12 @@ static int load_header(struct scope *before, struct scope *after, const char *pa
 	return before->files.len ? 0 : load_both(before, after, path);
 }
 
-int changes_find(edits *out, struct scope *before, struct scope *after, const struct fix *fix)
+int changes_find(edits *out, struct scope *before, struct scope *after, const struct fix *fix,
+		 bool asserts)
 {
 	*out = (edits){ 0 };
 	vec_each(path, &fix->files)
-		if (load_file(before, after, *path))
+		if (load_file(before, after, *path, asserts))
 			return -1;
 	vec_each(path, &fix->files)
 		if (load_header(before, after, *path))

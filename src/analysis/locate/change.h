@@ -41,7 +41,9 @@ typedef VEC(struct edit *) edits;
 /* change.c */
 struct comparison *compare_routines(const struct routine *before, const struct routine *after,
 				    edits *out); /* `out` may be NULL */
-int changes_find(edits *out, struct scope *before, struct scope *after, const struct fix *fix);
+/* With `asserts`, the fix is expected to be about an assertion. */
+int changes_find(edits *out, struct scope *before, struct scope *after, const struct fix *fix,
+		 bool asserts);
 /* Whether the fix does not leave this operation of a removed point as it was. */
 bool edit_rewrites(const struct edit *edit, const struct point *point, const struct sink *sink);
 
@@ -55,5 +57,6 @@ mentions edit_sources(const struct edit *edit, const struct point *added);
 void edit_classify(struct edit *edit);
 /* A bit for each weakness that a commit's message speaks of. */
 unsigned weaknesses_in(const char *message);
+bool speaks_of_reading(const char *message); /* out of bounds, and not of writing */
 
 #endif

@@ -99,10 +99,16 @@ static const char *flow_detail(struct arena *arena, const struct fact *fact, con
 			    variable);
 }
 
-static struct gate guards_signal(struct arena *arena, const struct fact *fact)
+static struct gate guards_signal(struct arena *arena, const struct candidate *candidate)
 {
+	const struct fact *fact = &candidate->fact;
 	strings tests = { 0 };
 
+	if (candidate->safety && candidate->safety->flawed)
+		return (struct gate){ "unguarded", GATE_FAILED,
+				      arena_printf(arena,
+						   "the engine finds the flawed code safe here. %s",
+						   candidate->safety->flawed) };
 	for (const struct trail *trail = fact->trail; trail; trail = trail->earlier)
 		if (trail->kind == TRAIL_TESTS && tests.len < TESTS_NAMED)
 			strings_add_once(arena, &tests,
@@ -116,11 +122,16 @@ static struct gate guards_signal(struct arena *arena, const struct fact *fact)
 					   strings_join(arena, &tests, ", ")) };
 }
 
-static struct gate blocked_signal(const struct candidate *candidate)
+static struct gate blocked_signal(struct arena *arena, const struct candidate *candidate)
 {
 	const struct edit *edit = candidate->fact.edit;
 	const char *detail = "the fix changes the value that gets here";
 
+	if (candidate->safety && candidate->safety->fixed)
+		return (struct gate){ "blocked", GATE_PASSED,
+				      arena_printf(arena,
+						   "the engine proves the fixed code safe here. %s",
+						   candidate->safety->fixed) };
 	if (!candidate->is_blocked)
 		return (struct gate){
 			"blocked", GATE_UNDECIDED,
@@ -189,8 +200,8 @@ struct trigger trigger_of(struct inquest *inquest, const struct candidate *candi
 	trigger.checks[CHECK_CHAIN] =
 		(struct gate){ "chain", GATE_PASSED,
 			       trigger.depth ? trigger.route : "it is in the patched function" };
-	trigger.checks[CHECK_GUARDS] = guards_signal(arena, fact);
-	trigger.checks[CHECK_BLOCKED] = blocked_signal(candidate);
+	trigger.checks[CHECK_GUARDS] = guards_signal(arena, candidate);
+	trigger.checks[CHECK_BLOCKED] = blocked_signal(arena, candidate);
 	return trigger;
 }
 
@@ -222,7 +233,9 @@ struct claim claim_of(struct inquest *inquest, const struct trigger *trigger)
 		.key = arena_printf(arena, "%s|located|%s|%s|%s", sink->file, trigger->route,
 				    trigger->operation, trigger->path.at[0].source),
 		.engine = ENGINE_BUILT_IN,
-		.provenance = { .tool = LOCATE_TOOL, .reference = out->reference },
+		.provenance = { .tool = LOCATE_TOOL,
+				.reference = out->reference,
+				.fixed = out->commit },
 	};
 
 	claim.cause = claim.key;

@@ -1,8 +1,10 @@
-/* Validate's built-in engine on one side of a pair. It sees that revision alone. */
+/*
+ * The built-in validator on one side of a pair. It sees that revision and the claim, and nothing
+ * else. The engine tries the claim; what that leaves open goes to checks.c.
+ */
 #include "locate.h"
-#include "spoor/analysis.h"
 
-enum { NEAR_LINES = 12, FILES_AROUND = 4 };
+enum { NEAR_LINES = 12, FILES_AROUND = 4, TRIAL_DEPTH = 1 };
 
 static int load_place(struct scope *scope, const struct step *step)
 {
@@ -30,7 +32,7 @@ static bool is_called_near(const struct routine *routine, const struct point *po
 			       ir_callee(point->stmt));
 }
 
-/* A guard may be a call, and what is passed in may be settled by a caller. */
+/* A guard may be a call. */
 static int load_surroundings(struct scope *scope, const struct step *root)
 {
 	const struct function *function = scope_function(scope, root->file, root->function);
@@ -39,7 +41,6 @@ static int load_surroundings(struct scope *scope, const struct step *root)
 		return 0;
 
 	const struct routine *routine = routine_of(scope, function->ir);
-	const struct ir_symbol *own = routine->ir->symbol;
 	for (uint32_t i = routine->point_count; i-- && scope->files.len < FILES_AROUND;) {
 		const struct point *point = &routine->points[i];
 
@@ -52,35 +53,19 @@ static int load_surroundings(struct scope *scope, const struct step *root)
 		if (!scope_was_asked(scope, &want) && scope_meet(scope, &want))
 			return -1;
 	}
-	return own->internal ? 0
-			     : scope_meet(scope, &(struct want){ WANT_USERS, own->name,
-								 .near = root->file });
+	return 0;
 }
 
-static int validate(struct validation *out, struct arena *arena, struct scope *scope,
-		    struct claim claim)
+static void judge_by_checks(struct validation *out, struct arena *arena, struct scope *scope,
+			    const struct specimen *specimen)
 {
-	const struct workshop *workshop = scope->workshop;
-	struct taint *taint = taint_build(scope->graph, workshop->rules);
-	struct analysis *analysis = analysis_open(scope->graph, workshop->rules, taint);
-	struct arena scratch = { 0 };
-	struct validation validation;
+	const struct claim *claim = &specimen->claim;
+	const struct step *root = claim->sites.len ? claim->sites.at : &claim->sink;
+	const struct function *function = scope_function(scope, root->file, root->function);
 
-	/* A helper is judged as it is called here, and not as it may be called anywhere. */
-	if (claim.sites.len)
-		claim.sink = claim.sites.at[0];
-	claim.sites.len = 0;
-
-	int status = analysis_validate(&validation, &scratch, analysis, &claim, HUNT_DEPTH_MAX,
-				       workshop->progress);
-	*out = (struct validation){ .verdict = status ? STATUS_CANDIDATE : validation.verdict,
-				    .reason =
-					    status ? NULL : arena_strdup(arena, validation.reason),
-				    .engine = ENGINE_BUILT_IN };
-	arena_free(&scratch);
-	analysis_close(analysis);
-	taint_free(taint);
-	return status;
+	if (function && same(function->name, specimen->givens.function))
+		checks_judge(out, arena, routine_of(scope, function->ir), root->line, claim->cwe,
+			     &specimen->givens);
 }
 
 int specimen_validate(struct validation *out, struct arena *arena, const struct workshop *workshop,
@@ -96,11 +81,14 @@ int specimen_validate(struct validation *out, struct arena *arena, const struct 
 	if (history_edition(&edition, history, specimen->revision))
 		return -1;
 	scope_open(&scope, &scratch, workshop, edition, &variables);
+	status = load_place(&scope, &specimen->slice.at[0].step);
 	vec_each(site, &claim->sites)
 		status = status || load_place(&scope, site);
 	status = status || load_place(&scope, &claim->sink) ||
 		 load_surroundings(&scope, claim->sites.len ? claim->sites.at : &claim->sink) ||
-		 validate(out, arena, &scope, *claim);
+		 scope_try(out, arena, &scope, claim, &specimen->givens, TRIAL_DEPTH);
+	if (!status && out->verdict == STATUS_AMBIGUOUS)
+		judge_by_checks(out, arena, &scope, specimen);
 	scope_close(&scope);
 	map_free(&variables);
 	arena_free(&scratch);

@@ -47,30 +47,35 @@ void inquest_note(struct inquest *inquest, const char *note)
 	strings_add_once(inquest->results, &inquest->out->notes, note);
 }
 
+/* Sets `changed` if there was a want worth meeting, and room to meet it. */
+static int meet_want(bool *changed, struct inquest *inquest, int *met)
+{
+	const struct search *search = &inquest->search;
+
+	if (!search->wants.len || search->wants.at[0].priority <= search->best * WORTH_PARSING)
+		return 0;
+	if (*met == WANTS_MET) {
+		inquest->unmet = arena_strdup(&inquest->arena, search->wants.at[0].name);
+		return 0;
+	}
+	++*met;
+	*changed = true;
+	return scope_meet(&inquest->before, &search->wants.at[0]);
+}
+
 static int explore(struct inquest *inquest)
 {
-	struct search *search = &inquest->search;
+	int met = 0;
 
-	for (int met = 0;;) {
-		bool changed = false;
-
-		if (search_run(search) || advice_score(&changed, inquest))
-			return -1;
-		if (changed)
-			continue;
-		if (!search->wants.len ||
-		    search->wants.at[0].priority <= search->best * WORTH_PARSING)
-			return 0;
-		if (met++ == WANTS_MET) {
-			inquest_note(inquest,
-				     arena_printf(inquest->results,
-						  "the search stopped before it had looked at %s()",
-						  search->wants.at[0].name));
-			return 0;
-		}
-		if (scope_meet(&inquest->before, &search->wants.at[0]))
+	for (bool changed = true; changed;) {
+		changed = false;
+		inquest->unmet = NULL;
+		if (search_run(&inquest->search) || advice_score(&changed, inquest) ||
+		    (!changed && meet_want(&changed, inquest, &met)) ||
+		    (!changed && safety_try(&changed, inquest)))
 			return -1;
 	}
+	return 0;
 }
 
 static void describe_reading(struct inquest *inquest)
@@ -93,6 +98,10 @@ static void describe_reading(struct inquest *inquest)
 			inquest_note(inquest, arena_printf(arena, "part of %s() did not parse: %s",
 							   ir->symbol->name, ir->damage));
 	}
+	if (inquest->unmet)
+		inquest_note(inquest,
+			     arena_printf(arena, "the search stopped before it had looked at %s()",
+					  inquest->unmet));
 	if (inquest->search.exhausted)
 		inquest_note(inquest, "the search used up its steps");
 	if (inquest->before.cut_short)
@@ -151,6 +160,14 @@ static void describe_fix(struct located *out, struct arena *arena, const struct 
 		vec_add(arena, &out->ignored, arena_strdup(arena, *path));
 }
 
+/* The subject says what the flaw is. The rest may go on to what it leads to. */
+static unsigned weaknesses_spoken_of(struct inquest *inquest, const char *message)
+{
+	unsigned in_subject = weaknesses_in(inquest->out->subject);
+
+	return in_subject && !strcasestr(message, "CWE-") ? in_subject : weaknesses_in(message);
+}
+
 static int inquire(struct inquest *inquest)
 {
 	const struct locate_request *request = inquest->request;
@@ -159,8 +176,10 @@ static int inquire(struct inquest *inquest)
 	if (request->has_hint)
 		inquest_expect(inquest, request->hint);
 	else
-		set_bias(inquest, weaknesses_in(request->fix->message), BIAS_UNSPOKEN);
-	if (changes_find(&inquest->edits, &inquest->before, &inquest->after, request->fix) ||
+		set_bias(inquest, weaknesses_spoken_of(inquest, request->fix->message),
+			 BIAS_UNSPOKEN);
+	if (changes_find(&inquest->edits, &inquest->before, &inquest->after, request->fix,
+			 inquest->search.bias[WEAKNESS_ASSERTION] > 1) ||
 	    advice_choose(inquest) || explore(inquest))
 		return -1;
 	out->critical_variables = critical_variables(inquest->results, &inquest->edits);
@@ -183,8 +202,12 @@ int locate_run(struct located *out, struct arena *arena, const struct workshop *
 	describe_fix(out, arena, fix);
 	scope_open(&inquest.before, &inquest.arena, workshop, fix->before, &inquest.variables);
 	scope_open(&inquest.after, &inquest.arena, workshop, fix->after, &inquest.variables);
-	inquest.search = (struct search){ &inquest.before, &inquest.edits, fix->message,
-					  .opinions = &inquest.opinions };
+	inquest.search = (struct search){ &inquest.before,
+					  &inquest.edits,
+					  fix->message,
+					  speaks_of_reading(fix->message),
+					  .opinions = &inquest.opinions,
+					  .safeties = &inquest.safeties };
 
 	int status = inquire(&inquest);
 	search_clear(&inquest.search);
@@ -192,6 +215,7 @@ int locate_run(struct located *out, struct arena *arena, const struct workshop *
 	scope_close(&inquest.after);
 	map_free(&inquest.variables);
 	map_free(&inquest.opinions);
+	map_free(&inquest.safeties);
 	arena_free(&inquest.arena);
 	return status;
 }

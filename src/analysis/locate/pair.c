@@ -11,90 +11,6 @@
 
 enum { POINTS_KEPT = 60, LINES_OF_A_STATEMENT = 6 };
 
-/* In each function of the chain, the point that leads on to the sink. */
-struct station {
-	const struct routine *routine;
-	const struct point *point;
-	int line;
-	bool calls_next;
-	const points *changed; /* if the edit is in this function */
-};
-
-typedef VEC(struct station) stations;
-
-static void list_stations(stations *out, struct arena *arena, const struct frame *frame,
-			  struct station station)
-{
-	if (frame->from) {
-		const struct routine *earlier = frame->from->routine;
-		const struct point *point = frame->is_caller ? NULL : frame->call;
-
-		list_stations(out, arena, frame->from,
-			      (struct station){ earlier, point,
-						point ? (int)point->position.line : 0, point,
-						NULL });
-	}
-	vec_add(arena, out, station);
-}
-
-static bool does_likewise(const struct point *old, const struct point *new, enum weakness weakness)
-{
-	if (point_is_call(old) || point_is_call(new))
-		return point_is_call(old) && point_is_call(new) &&
-		       same(call_name(old->stmt), call_name(new->stmt));
-	vec_each(sink, &new->sinks)
-		if (sink->weakness == weakness && !old->stmt == !new->stmt)
-			return true;
-	return false;
-}
-
-/* A point that the fix rewrote is now among those that took its place. */
-static const struct point *successor(const struct routine *before, const struct routine *after,
-				     const struct point *old, enum weakness weakness)
-{
-	edits all = { 0 };
-	const struct comparison *function = compare_routines(before, after, &all);
-
-	if (function->in_after[old->index])
-		return function->in_after[old->index];
-	for (uint32_t i = 0; i < after->point_count; i++)
-		if (!function->in_before[i] && same(after->points[i].text, old->text))
-			return &after->points[i];
-	vec_each(edit, &all)
-		vec_each(removed, &(*edit)->removed)
-			for (size_t i = 0; *removed == old && i < (*edit)->added.len; i++)
-				if (does_likewise(old, (*edit)->added.at[i], weakness))
-					return (*edit)->added.at[i];
-	return NULL;
-}
-
-/* Leaves `out` shorter than `flawed` if the fixed code has no such way to the sink. */
-static int follow_into_fix(stations *out, struct inquest *inquest, const stations *flawed)
-{
-	vec_each(file, &inquest->before.files)
-		if (file->path && edition_find(inquest->after.edition, file->path) &&
-		    scope_load(&inquest->after, file->path))
-			return -1;
-	vec_each(old, flawed) {
-		const struct ir_function *ir = old->routine->ir;
-		const struct function *now =
-			scope_function(&inquest->after, ir->file, ir->symbol->name);
-		struct station new = { .calls_next = old->calls_next };
-
-		if (!now)
-			return 0;
-		new.routine = routine_of(&inquest->after, now->ir);
-		if (old->point && !(new.point = successor(old->routine, new.routine, old->point,
-							  inquest->chosen.at[0]->sink->weakness)))
-			return 0;
-		if (new.point)
-			new.line = (int)new.point->position.line + old->line -
-				   (int)old->point->position.line;
-		vec_add(&inquest->arena, out, new);
-	}
-	return 0;
-}
-
 static bool shares_any(const mentions *needed, const mentions *read)
 {
 	vec_each(mention, read)
@@ -178,24 +94,14 @@ static void add_slice(waypoints *out, struct inquest *inquest, const struct stat
 	}
 }
 
-static struct specimen specimen_of(struct inquest *inquest, const stations *chain,
-				   const char *revision)
+static struct specimen specimen_of(struct inquest *inquest, const struct way *way,
+				   const struct givens *givens, const char *revision)
 {
-	const struct trigger *trigger = &inquest->out->triggers.at[0];
-	const struct station *last = vec_last(chain);
-	struct waypoint sink = waypoint_at(inquest, last->routine, last->line, NULL);
-	struct specimen specimen = { revision,
-				     .claim = { .sink = sink.step,
-						.attack_class = inquest->out->claim.attack_class,
-						.cwe = trigger->cwe,
-						.title = trigger->at.step.note } };
+	struct specimen specimen = { revision, way->claim, .givens = *givens };
 
-	vec_each(station, chain) {
+	specimen.claim.title = inquest->out->triggers.at[0].at.step.note;
+	vec_each(station, &way->stations)
 		add_slice(&specimen.slice, inquest, station);
-		if (station->calls_next)
-			vec_add(inquest->results, &specimen.claim.sites,
-				waypoint_at(inquest, station->routine, station->line, NULL).step);
-	}
 	return specimen;
 }
 
@@ -211,30 +117,28 @@ int pair_make(struct inquest *inquest)
 {
 	const struct candidate *best = inquest->chosen.at[0];
 	struct located *out = inquest->out;
-	stations flawed = { 0 }, fixed = { 0 };
+	struct way flawed = way_of(inquest, best), fixed;
 
 	if (!out->commit || !out->parent) {
 		out->unpaired = "both sides of a pair must be commits";
 		return 0;
 	}
-	list_stations(&flawed, &inquest->arena, best->fact.frame,
-		      (struct station){ best->fact.frame->routine, best->fact.point,
-					(int)best->sink->position.line, false, NULL });
-	if (follow_into_fix(&fixed, inquest, &flawed))
+	if (way_in_fix(&fixed, inquest, best, &flawed))
 		return -1;
-	if (fixed.len < flawed.len) {
+	if (!fixed.stations.len) {
 		out->unpaired =
 			"the fix removes the operation, so the two sides have no sink in common";
 		return 0;
 	}
 
-	flawed.at[0].changed = &best->fact.edit->removed;
-	if (fixed.at[0].routine == best->fact.edit->function->after)
-		fixed.at[0].changed = &best->fact.edit->added;
+	flawed.stations.at[0].changed = &best->fact.edit->removed;
+	if (fixed.stations.at[0].routine == best->fact.edit->function->after)
+		fixed.stations.at[0].changed = &best->fact.edit->added;
 
+	struct givens givens = givens_of(inquest->results, best);
 	struct pair pair = { out->repo, out->location, out->reference,
-			     specimen_of(inquest, &flawed, out->parent),
-			     specimen_of(inquest, &fixed, out->commit) };
+			     specimen_of(inquest, &flawed, &givens, out->parent),
+			     specimen_of(inquest, &fixed, &givens, out->commit) };
 	if (read_alike(&pair.flawed.slice, &pair.fixed.slice))
 		out->unpaired = "the change is not among the lines that lead to the trigger";
 	else

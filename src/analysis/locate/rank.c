@@ -8,17 +8,13 @@
 
 /* A flaw shows at the first operation that can show it, so a fact is weaker beyond one. */
 #define KEEP_PAST_SINK 0.78
+#define KEEP_COVERED 0.6 /* by an older test */
 #define CLOSE_ENOUGH 0.75
 #define TELLING 0.45 /* how well a sink must fit to count as such an operation */
 
-#define SIGNAL_REWRITTEN 1.2
-#define SIGNAL_CAUSE 0.6
-#define SIGNAL_UNBLOCKED 0.75
-#define SIGNAL_COVERED 0.6
-#define SIGNAL_WRITE 1.04
 #define SIGNAL_SUPPORT 0.12 /* for each further critical variable that meets there */
 
-enum { SUPPORTERS_COUNTED = 3, HABIT_LINES = 6, LARGE_LOOP = 60 };
+enum { SUPPORTERS_COUNTED = 3, LARGE_LOOP = 60 };
 
 static bool changes_in(const struct routine *routine, const struct loop *loop, const mentions *all)
 {
@@ -58,29 +54,6 @@ static double operand_weight(const struct fact *fact, const struct sink *sink)
 	return weight;
 }
 
-static bool is_removed(const struct fact *fact)
-{
-	return !fact->edit->function->in_after[fact->anchor->index];
-}
-
-/* Whether the fixed code takes the same way with the same values, as far as can be seen. */
-static bool is_blocked(const struct fact *fact)
-{
-	const struct edit *edit = fact->edit;
-
-	if (is_removed(fact) || (edit->governed && edit->governed[fact->anchor->index]) ||
-	    !edit->guards.len)
-		return true;
-	vec_each(added, &edit->added)
-		if (fact->seed && (*added)->writes == fact->seed->variable)
-			return true;
-	/* A guard that returns early also changes what the callers see. */
-	for (const struct frame *frame = fact->frame; frame; frame = frame->from)
-		if (frame->is_caller)
-			return true;
-	return false;
-}
-
 static struct candidate *candidate_at(struct search *search, const struct fact *fact,
 				      const struct sink *sink)
 {
@@ -105,61 +78,33 @@ static void add_supporter(struct search *search, struct candidate *candidate,
 	vec_add(&search->arena, &candidate->supporters, fact->seed->variable);
 }
 
-/* Arithmetic or a release that the fix rewrites is the mistake, which shows further on. */
-static double rewriting_signal(const struct sink *sink)
-{
-	if (sink->cwe == 415)
-		return SIGNAL_CAUSE;
-	return sink->weakness == WEAKNESS_INTEGER ? 1 : SIGNAL_REWRITTEN;
-}
-
-/* A field that was followed safely just before the edit is not the pointer at fault. */
-static bool is_habitual(const struct fact *fact, const struct sink *sink)
-{
-	const struct routine *routine = fact->frame->routine;
-	int count = 0;
-
-	if ((sink->cwe != 476 && sink->cwe != 416) || fact->frame->from || !fact->variable ||
-	    fact->variable->kind != VARIABLE_FIELD)
-		return false;
-	for (const struct point *point = routine->points; point < fact->point; point++)
-		vec_each(earlier, &point->sinks)
-			count += earlier->weakness == sink->weakness &&
-				 point_dominates(routine, point, fact->point) &&
-				 mentions_weight(&earlier->operands, fact->variable) &&
-				 (int)point->position.line < fact->edit->line &&
-				 fact->edit->line - (int)point->position.line <= HABIT_LINES;
-	return count;
-}
-
-static void propose(struct search *search, const struct fact *fact, const struct sink *sink,
+/* Gives false if the operation is known to be safe. */
+static bool propose(struct search *search, const struct fact *fact, const struct sink *sink,
 		    double score)
 {
-	bool rewritten = !fact->frame->from && edit_rewrites(fact->edit, fact->point, sink);
-	bool blocked = is_blocked(fact);
+	struct candidate fresh = { *fact, .sink = sink };
 	struct candidate *candidate = candidate_at(search, fact, sink);
 
-	score *= (rewritten ? rewriting_signal(sink) : 1) * (blocked ? 1 : SIGNAL_UNBLOCKED) *
-		 (sink->cwe == 787 ? SIGNAL_WRITE : 1) *
-		 (is_habitual(fact, sink) ? SIGNAL_COVERED : 1);
+	score *= signals_of(&fresh, search);
 	if (score > candidate->base) {
-		if (candidate->fact.edit != fact->edit)
-			candidate->supporters.len = 0;
-		*candidate =
-			(struct candidate){ *fact,   sink,     score, score, candidate->supporters,
-					    blocked, rewritten };
+		fresh.score = fresh.base = score;
+		if (candidate->fact.edit == fact->edit)
+			fresh.supporters = candidate->supporters;
+		*candidate = fresh;
 	}
 	if (score > candidate->base / 2 && sink->operands.len)
 		add_supporter(search, candidate, fact);
 	search->best = MAX(search->best, score);
+	return !is_ruled_out(&fresh);
 }
 
 static double suitability(const struct search *search, const struct edit *edit, enum weakness kind)
 {
 	double bias = search->bias[kind], shape = edit->affinity[kind];
 
-	/* What the fix says of itself outweighs its shape, unless that rules it out. */
-	return bias > 1 ? (shape ? MAX(shape, 0.9) : 0.3) : shape * bias;
+	/* What the fix says of itself outweighs its shape, unless that rules it out. Any shape may
+	 * mend a leak. */
+	return bias > 1 ? (shape || kind == WEAKNESS_LEAK ? MAX(shape, 0.9) : 0.3) : shape * bias;
 }
 
 double rank_sinks(struct search *search, struct fact *fact)
@@ -168,17 +113,19 @@ double rank_sinks(struct search *search, struct fact *fact)
 	bool telling = false, covered = false;
 
 	vec_each(sink, &point->sinks) {
-		double fit = operand_weight(fact, sink) * sink->danger;
+		double fit = operand_weight(fact, sink) * danger_of(search, fact, sink);
 		double suits = fit ? suitability(search, fact->edit, sink->weakness) : 0;
 
 		if (!suits)
 			continue;
 		if (fact->has_credit && sink->first_element && fit >= TELLING) {
 			covered = true;
-			fit *= SIGNAL_COVERED;
+			fit *= KEEP_COVERED;
 		}
-		propose(search, fact, sink, fact->strength * fit * suits);
-		telling |= fit * suits >= TELLING && sink->weakness != WEAKNESS_INTEGER;
+		if (propose(search, fact, sink, fact->strength * fit * suits))
+			telling |= fit * suits >= TELLING &&
+				   (sink->weakness != WEAKNESS_INTEGER ||
+				    search_expects(search, fact->edit, WEAKNESS_INTEGER));
 	}
 	fact->has_credit &= !covered;
 	if (telling && !covered && !point_is_call(point))
@@ -221,6 +168,8 @@ static int by_score(const void *left, const void *right)
 
 	if (a->score != b->score)
 		return a->score > b->score ? -1 : 1;
+	if (a->fact.anchor->position.line != b->fact.anchor->position.line)
+		return a->fact.anchor->position.line < b->fact.anchor->position.line ? -1 : 1;
 	if (a->fact.order != b->fact.order)
 		return a->fact.order < b->fact.order ? -1 : 1;
 	return (int)a->sink->position.line - (int)b->sink->position.line;

@@ -10,7 +10,13 @@
 #include "shape.h"
 #include "spoor/os.h"
 
-enum { FILES_SEARCHED = 12, RELATIVES_KEPT = 25, SIBLING_LIKENESS = 40, OWN_FUNCTION_BONUS = 15 };
+enum {
+	FILES_SEARCHED = 12,
+	RELATIVES_TRIED = 60,
+	RELATIVES_KEPT = 25,
+	SIBLING_LIKENESS = 40,
+	OWN_FUNCTION_BONUS = 15
+};
 
 struct model {
 	struct inquest *inquest;
@@ -45,26 +51,9 @@ static const struct sink *matching_sink(const struct model *model, const struct 
 	return NULL;
 }
 
-static const struct point *previous_in_block(const struct routine *routine, const struct point *at)
-{
-	return at > routine->points && at[-1].block == at->block ? at - 1 : NULL;
-}
-
-/* What a test is about. One of a call's result is about that call's arguments. */
-static mentions subjects_of(const struct routine *routine, const struct point *test)
-{
-	mentions all = { 0 };
-
-	mentions_add(routine->scope->arena, &all, &test->reads, 1);
-	for (const struct point *at = test; (at = previous_in_block(routine, at));)
-		if (at->writes && mentions_weight(&all, at->writes) == 1)
-			mentions_add(routine->scope->arena, &all, &at->reads, 1);
-	return all;
-}
-
 static const char *checker_of(const struct routine *routine, const struct point *test)
 {
-	for (const struct point *at = test; (at = previous_in_block(routine, at));)
+	for (const struct point *at = test; (at = point_before(routine, at));)
 		if (point_is_call(at))
 			return at->writes && mentions_weight(&test->reads, at->writes)
 				       ? call_name(at->stmt)
@@ -87,7 +76,7 @@ static bool tests_operand(const struct model *model, const struct routine *routi
 			  const struct point *test, const struct point *use,
 			  const mentions *operands)
 {
-	mentions subjects = subjects_of(routine, test);
+	mentions subjects = test_subjects(routine, test);
 
 	vec_each(subject, &subjects)
 		if (subject->weight == 1 && mentions_weight(operands, subject->variable) &&
@@ -243,13 +232,31 @@ static bool is_like(mentions *operands, const struct model *model, const struct 
 	       same(sink_shape(routine, point, &(struct sink){ 0 }), model->shape);
 }
 
+/* What the fix wrote itself, the operation that it was for, and all that its guards govern. */
+static bool is_mended(const struct model *model, const struct routine *routine,
+		      const struct point *point)
+{
+	vec_each(each, &model->inquest->edits) {
+		const struct edit *edit = *each;
+		const struct point *old;
+
+		if (edit->function->after != routine)
+			continue;
+		old = edit->function->in_before[point->index];
+		if (!old || old == model->point ||
+		    (edit->governed && edit->governed[old->index] && !model->guard_tests_operand))
+			return true;
+	}
+	return false;
+}
+
 static void examine(const struct model *model, const struct routine *routine)
 {
 	for (const struct point *point = routine->points;
 	     point < routine->points + routine->point_count; point++) {
 		mentions operands;
 
-		if (!is_like(&operands, model, routine, point))
+		if (!is_like(&operands, model, routine, point) || is_mended(model, routine, point))
 			continue;
 
 		enum cover cover = cover_of(model, routine, point, &operands);
@@ -372,7 +379,7 @@ static struct model model_of(struct inquest *inquest, struct scope *scope)
 	model.shape = sink_shape(model.routine, model.point,
 				 model.callee ? &(struct sink){ 0 } : candidate->sink);
 	vec_each(guard, &model.edit->guards) {
-		mentions subjects = subjects_of(model.edit->function->after, *guard);
+		mentions subjects = test_subjects(model.edit->function->after, *guard);
 
 		vec_each(subject, &subjects)
 			model.guard_tests_operand |=
@@ -400,6 +407,38 @@ static int by_likeness(const void *left, const void *right)
 	return order ? order : a->at.step.line - b->at.step.line;
 }
 
+/* Keeps the likest that the engine cannot prove safe, by the limit that the fix goes by. */
+static int winnow(const struct model *model)
+{
+	struct inquest *inquest = model->inquest;
+	struct located *out = inquest->out;
+	struct givens givens = givens_of(&inquest->arena, model->candidate);
+	size_t kept = 0, tried = 0;
+
+	for (; tried < MIN(out->relatives.len, (size_t)RELATIVES_TRIED) && kept < RELATIVES_KEPT;
+	     tried++) {
+		const struct relative *relative = &out->relatives.at[tried];
+		struct validation trial;
+
+		givens.function = relative->at.step.function;
+		if (scope_try(&trial, &inquest->arena, model->scope, &relative->claim, &givens, 0))
+			return -1;
+		if (trial.verdict != STATUS_REJECTED)
+			out->relatives.at[kept++] = *relative;
+	}
+	if (kept < tried)
+		inquest_note(inquest,
+			     arena_printf(inquest->results,
+					  "like places that are proved safe are left out: %zu",
+					  tried - kept));
+	if (tried < out->relatives.len)
+		inquest_note(inquest, arena_printf(inquest->results,
+						   "%zu places that are less alike are left out",
+						   out->relatives.len - tried));
+	out->relatives.len = kept;
+	return 0;
+}
+
 static int sweep(const struct model *model)
 {
 	struct inquest *inquest = model->inquest;
@@ -419,12 +458,7 @@ static int sweep(const struct model *model)
 			examine_exits(model, routine);
 	}
 	vec_sort(&out->relatives, by_likeness);
-	if (out->relatives.len > RELATIVES_KEPT)
-		inquest_note(inquest, arena_printf(inquest->results,
-						   "%zu places that are less alike are left out",
-						   out->relatives.len - RELATIVES_KEPT));
-	out->relatives.len = MIN(out->relatives.len, (size_t)RELATIVES_KEPT);
-	return 0;
+	return winnow(model);
 }
 
 int relatives_find(struct inquest *inquest)

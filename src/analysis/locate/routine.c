@@ -207,6 +207,41 @@ bool point_dominates(const struct routine *routine, const struct point *first,
 		       : flow_dominates(routine->flow, first->block, then->block);
 }
 
+const struct point *point_before(const struct routine *routine, const struct point *at)
+{
+	return at > routine->points && at[-1].block == at->block ? at - 1 : NULL;
+}
+
+mentions test_subjects(const struct routine *routine, const struct point *test)
+{
+	mentions all = { 0 };
+
+	mentions_add(routine->scope->arena, &all, &test->reads, 1);
+	for (const struct point *at = test; (at = point_before(routine, at));)
+		if (at->writes && mentions_weight(&all, at->writes) == 1)
+			mentions_add(routine->scope->arena, &all, &at->reads, 1);
+	return all;
+}
+
+bool *blocks_leading_to(const struct routine *routine, uint32_t goal, uint32_t avoiding)
+{
+	bool *leads = arena_alloc(routine->scope->arena, routine->body->block_count, sizeof(bool));
+	numbers pending = { 0 };
+
+	vec_push(&pending, goal);
+	while (pending.len) {
+		uint32_t block = pending.at[--pending.len];
+
+		if (leads[block] || block == avoiding)
+			continue;
+		leads[block] = true;
+		vec_each(from, &routine->flow->blocks[block].before)
+			vec_push(&pending, *from);
+	}
+	vec_free(&pending);
+	return leads;
+}
+
 /* An argument that is about the number of its own line, and is not spelled there, is __LINE__. */
 static const char *without_line_numbers(const struct routine *routine, const char *text, int line)
 {

@@ -105,6 +105,12 @@ bool point_is_test(const struct point *point);
 bool point_returns(const struct point *point);
 bool point_dominates(const struct routine *routine, const struct point *first,
 		     const struct point *then);
+const struct point *point_before(const struct routine *routine,
+				 const struct point *at); /* in its block, or NULL */
+/* What a test is about. One of a call's result is about that call's arguments. */
+mentions test_subjects(const struct routine *routine, const struct point *test);
+#define NO_BLOCK UINT32_MAX
+bool *blocks_leading_to(const struct routine *routine, uint32_t goal, uint32_t avoiding);
 /* As C, and the same wherever it stands in its file. "" for a mere jump. */
 const char *point_text(const struct routine *routine, const struct point *point);
 const char *expr_text(const struct routine *routine, const struct ir_expr *expr);

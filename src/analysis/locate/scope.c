@@ -2,6 +2,7 @@
 
 #include "locate.h"
 #include "source.h"
+#include "spoor/analysis.h"
 #include "spoor/os.h"
 
 enum {
@@ -35,12 +36,22 @@ void scope_open(struct scope *scope, struct arena *arena, const struct workshop 
 	scope->graph = graph_link(NULL, 0);
 }
 
+static void drop_graph(struct scope *scope)
+{
+	if (scope->analysis) {
+		analysis_close(scope->analysis);
+		taint_free(scope->taint);
+	}
+	scope->analysis = NULL;
+	graph_free(scope->graph);
+}
+
 void scope_close(struct scope *scope)
 {
 	struct map *maps[] = { &scope->namesakes, &scope->includes, &scope->lines, &scope->asked,
 			       &scope->routines };
 
-	graph_free(scope->graph);
+	drop_graph(scope);
 	vec_each(file, &scope->files) {
 		index_free(file->index);
 		snapshot_free(file->snapshot);
@@ -145,7 +156,7 @@ static void relink(struct scope *scope)
 {
 	const struct index *whole = &scope->whole;
 
-	graph_free(scope->graph);
+	drop_graph(scope);
 	scope->whole = (struct index){ .snapshot = scope->files.at[0].snapshot };
 	vec_each(file, &scope->files)
 		for (size_t i = 0; file->path && i < file->index->units.len; i++)
@@ -193,17 +204,22 @@ int scope_load(struct scope *scope, const char *path)
 	return edition_text(scope->edition, path) ? parse(scope, scope->edition, path) : -1;
 }
 
-int scope_turn_on(bool *changed, struct scope *scope, const char *path, int line)
+int scope_load_as(struct scope *scope, const char *path, const char *text)
 {
-	const char *text = edition_text(scope->edition, path);
-
-	if (!text || !(text = source_turn_on(scope->arena, text, line)))
-		return 0;
-	*changed = true;
 	vec_each(file, &scope->files)
 		if (same(file->path, path))
 			file->path = NULL;
 	return parse(scope, edition_with(scope->edition, path, text), path);
+}
+
+int scope_turn_on(bool *changed, struct scope *scope, const char *path, int line)
+{
+	const char *text = edition_text(scope->edition, path);
+
+	if (!text || !(text = source_turn_on(scope->arena, text, text, line)))
+		return 0;
+	*changed = true;
+	return scope_load_as(scope, path, text);
 }
 
 static ranking rank_sources(struct arena *arena, const struct scope *scope, const struct want *want)
@@ -289,6 +305,18 @@ int scope_meet(struct scope *scope, const struct want *want)
 		if (scope_load(scope, *path))
 			return -1;
 	return 0;
+}
+
+int scope_try(struct validation *out, struct arena *arena, struct scope *scope,
+	      const struct claim *claim, const struct givens *givens, int depth)
+{
+	const struct workshop *workshop = scope->workshop;
+
+	if (!scope->analysis) {
+		scope->taint = taint_build(scope->graph, workshop->rules);
+		scope->analysis = analysis_open(scope->graph, workshop->rules, scope->taint);
+	}
+	return analysis_try(out, arena, scope->analysis, claim, givens, depth, workshop->progress);
 }
 
 const struct function *scope_function(const struct scope *scope, const char *file, const char *name)

@@ -28,6 +28,8 @@ struct scope {
 	const struct edition *edition;
 	VEC(struct loaded_file) files;
 	struct graph *graph; /* it and its functions last until the next load; their IR stays */
+	struct taint *taint; /* these two are made on demand, and last as long */
+	struct analysis *analysis;
 	struct index whole;
 	struct map namesakes, includes, lines, asked;
 	struct map routines; /* by their IR */
@@ -43,6 +45,7 @@ void scope_close(struct scope *scope);
 
 bool scope_has(const struct scope *scope, const char *path); /* as a unit, or within one */
 int scope_load(struct scope *scope, const char *path);	     /* unless it has */
+int scope_load_as(struct scope *scope, const char *path, const char *text);
 /* Parses a file again with the preprocessor made to choose a line. Sets `changed` if it can be. */
 int scope_turn_on(bool *changed, struct scope *scope, const char *path, int line);
 
@@ -50,6 +53,9 @@ int scope_turn_on(bool *changed, struct scope *scope, const char *path, int line
 int scope_find(strings *out, struct scope *scope, const struct want *want, size_t limit);
 bool scope_was_asked(struct scope *scope, const struct want *want);
 int scope_meet(struct scope *scope, const struct want *want);
+
+int scope_try(struct validation *out, struct arena *arena, struct scope *scope,
+	      const struct claim *claim, const struct givens *givens, int depth);
 
 const struct function *scope_function(const struct scope *scope, const char *file,
 				      const char *name);

@@ -14,6 +14,7 @@
 #define KEEP_REPEATED 0.7 /* going round a loop again */
 #define HALVING_LINES 40.0
 #define LATER_EDIT 0.985
+#define PLUMBING 0.7
 
 /* Facts much weaker than the best candidate are dropped, as are those that say next to nothing. */
 #define WORTH_FOLLOWING 0.4
@@ -222,7 +223,7 @@ static void sow(struct search *search, const struct edit *edit, double strength)
 	vec_each(entry, &edit->entries) {
 		struct fact governed = fact;
 
-		governed.point = *entry;
+		governed.point = governed.anchor = *entry;
 		governed.by_control = true;
 		governed.strength = strength * KEEP_GOVERNED;
 		if (edit->governed[governed.point->index])
@@ -237,6 +238,27 @@ static void sow(struct search *search, const struct edit *edit, double strength)
 		search_push(search, fact);
 		rank_loops(search, &fact);
 	}
+}
+
+static bool is_guarded_now(const struct search *search, const char *function)
+{
+	vec_each(edit, search->edits)
+		if ((*edit)->guards.len &&
+		    same((*edit)->function->before->ir->symbol->name, function))
+			return true;
+	return false;
+}
+
+/* It only gives a function what its new guard needs, or passes on that guard's failure. */
+static bool is_plumbing(const struct search *search, const struct edit *edit)
+{
+	const char *own = edit->function->before->ir->symbol->name;
+
+	vec_each(point, &edit->removed)
+		if (point_is_call(*point) && !same(call_name((*point)->stmt), own) &&
+		    is_guarded_now(search, call_name((*point)->stmt)))
+			return true;
+	return false;
 }
 
 static int by_priority(const void *left, const void *right)
@@ -254,7 +276,7 @@ int search_run(struct search *search)
 
 	search_clear(search);
 	vec_each(edit, search->edits) {
-		sow(search, *edit, strength);
+		sow(search, *edit, strength * (is_plumbing(search, *edit) ? PLUMBING : 1));
 		strength = MAX(strength * LATER_EDIT, 0.9);
 	}
 	for (size_t taken = 0; search->heap.len && !(search->exhausted = taken > FACT_LIMIT);
@@ -276,8 +298,12 @@ int search_run(struct search *search)
 
 void search_clear(struct search *search)
 {
-	struct search given = { search->scope, search->edits, search->message,
-				.opinions = search->opinions };
+	struct search given = { search->scope,
+				search->edits,
+				search->message,
+				search->speaks_of_reading,
+				.opinions = search->opinions,
+				.safeties = search->safeties };
 
 	memcpy(given.bias, search->bias, sizeof(given.bias));
 	vec_free(&search->heap);

@@ -45,6 +45,12 @@ struct fact {
 	bool has_credit; /* an older test covers the first element that it touches */
 };
 
+/* Why the engine finds a candidate safe in each revision; NULL where it does not. */
+struct safety {
+	const char *flawed, *fixed;
+	bool seemed_safe; /* the flawed code kept it within some limit, if not the fix's */
+};
+
 struct candidate {
 	struct fact fact;
 	const struct sink *sink;
@@ -52,6 +58,7 @@ struct candidate {
 	double base; /* before the support of other critical variables */
 	VEC(const struct variable *) supporters;
 	bool is_blocked, is_rewritten;
+	const struct safety *safety; /* NULL until it has been tried */
 };
 
 struct visit {
@@ -65,8 +72,10 @@ struct search {
 	struct scope *scope;
 	const edits *edits;
 	const char *message;
+	bool speaks_of_reading;
 	double bias[WEAKNESS_COUNT];
 	const struct map *opinions; /* a factor for each function that an advisor has scored */
+	const struct map *safeties; /* see safety_keep */
 	/* Found. All of it lasts until the scope next loads a file. */
 	struct arena arena;
 	VEC(struct candidate *) candidates; /* the best first */
@@ -94,5 +103,12 @@ void calls_ascend(struct search *search, const struct fact *fact);
 double rank_sinks(struct search *search, struct fact *fact);
 void rank_loops(struct search *search, const struct fact *fact);
 void rank_finish(struct search *search);
+
+/* signals.c. The first notes its reasons in the candidate, which needs only its fact and sink. */
+double signals_of(struct candidate *candidate, const struct search *search);
+bool is_ruled_out(const struct candidate *candidate);
+bool search_expects(const struct search *search, const struct edit *edit, enum weakness kind);
+double danger_of(const struct search *search, const struct fact *fact, const struct sink *sink);
+void safety_keep(struct map *all, const struct candidate *candidate, struct safety *safety);
 
 #endif

@@ -13,8 +13,10 @@
 #define WEIGHT_BYSTANDER 0.65 /* it is in a changed statement, but is not what changed */
 #define WEIGHT_ASIDE 0.4      /* it is in what a new guard does on failure, or in a new call */
 #define WEIGHT_RELATIVE 0.6
+#define WEIGHT_FURTHER 0.75 /* for each further step back */
+#define WEIGHT_FAINTEST 0.3
 
-enum { EXPANSION_DEPTH = 4 };
+enum { EXPANSION_DEPTH = 4, SEEDS_SLICED = 96 };
 
 static struct arena *arena_of(const struct edit *edit)
 {
@@ -318,15 +320,16 @@ static void sow_removed(struct edit *edit, const struct point *removed)
 		sow_at(edit, removed, &removed->reads,
 		       point_is_test(removed) ? WEIGHT_TARGET : WEIGHT_BYSTANDER);
 	vec_each(sink, &removed->sinks)
-		if (sink->expr && edit->added.len && edit_rewrites(edit, removed, sink))
+		if (sink->expr && (edit->added.len || sink->weakness == WEAKNESS_LIFETIME) &&
+		    edit_rewrites(edit, removed, sink))
 			sow_at(edit, removed, &sink->operands, WEIGHT_TARGET);
 	if (removed->stmt && removed->writes)
 		add_seed(edit,
 			 (struct seed){ removed->writes, expr_text(before, removed->stmt->target),
 					removed + 1, WEIGHT_TARGET, false });
-	if (point_returns(removed) && removed->exit->value)
+	if (point_returns(removed))
 		add_seed(edit, (struct seed){ variable_result(before->scope), "the result", removed,
-					      WEIGHT_BYSTANDER, false });
+					      WEIGHT_BYSTANDER, !removed->exit->value });
 }
 
 /* The backward slice: what a critical variable was made from, and what else was made from it. */
@@ -335,7 +338,7 @@ static void sow_relatives(struct edit *edit, struct seed seed)
 	const struct routine *before = edit->function->before;
 	bool is_latest = true;
 
-	seed.weight *= WEIGHT_RELATIVE;
+	seed.weight *= seed.is_relative ? WEIGHT_FURTHER : WEIGHT_RELATIVE;
 	seed.is_relative = true;
 	for (const struct point *point = seed.point; is_latest && point-- > before->points;) {
 		struct seed relative = seed;
@@ -354,6 +357,25 @@ static void sow_relatives(struct edit *edit, struct seed seed)
 				add_seed(edit, relative);
 		}
 	}
+}
+
+/* A guard that is put first in an older `if` is about what that tests, too. */
+static void sow_context(struct edit *edit)
+{
+	const struct routine *after = edit->function->after;
+	const struct point *guard = edit->guards.at[0];
+	const numbers *before = &after->flow->blocks[guard->block].before;
+	const struct point *test = before->len == 1 ? routine_exit(after, before->at[0]) : NULL;
+
+	if (!test || !point_is_test(test) || !edit->function->in_before[test->index] ||
+	    test->position.line + 2 < guard->position.line)
+		return;
+	vec_each(start, &edit->entries)
+		vec_each(mention, &test->reads)
+			if (!is_owner(mention) && mention->variable->kind != VARIABLE_TEMPORARY)
+				add_seed(edit, (struct seed){ mention->variable,
+							      expr_text(after, mention->expr),
+							      *start, WEIGHT_ASIDE, true });
 }
 
 void edit_sow_variable(struct edit *edit, struct mention mention, const char *spelling)
@@ -380,7 +402,11 @@ void edit_sow(struct edit *edit)
 		sow_added(edit, *added, governed[(*added)->block] && !edit->removed.len);
 	vec_each(removed, &edit->removed)
 		sow_removed(edit, *removed);
-	for (size_t i = 0, count = edit->seeds.len; i < count; i++)
-		if (edit->seeds.at[i].weight >= WEIGHT_BYSTANDER)
+	if (edit->guards.len)
+		sow_context(edit);
+	/* Relatives join the list, so the slice goes on back until they are too faint. */
+	for (size_t i = 0; i < MIN(edit->seeds.len, (size_t)SEEDS_SLICED); i++)
+		if (edit->seeds.at[i].weight >=
+		    (edit->seeds.at[i].is_relative ? WEIGHT_FAINTEST : WEIGHT_BYSTANDER))
 			sow_relatives(edit, edit->seeds.at[i]);
 }

@@ -152,6 +152,11 @@ static void add_arithmetic(struct finder *f, const struct ir_expr *expr)
 			 scales			? 0.85
 			 : is_constant(expr->b) ? 0.4
 						: 0.7);
+	else if (expr->op == IR_ADD && expr->type->kind == IR_TYPE_POINTER && !is_constant(expr->b))
+		add_sink(f, WEAKNESS_INTEGER, 190, expr, mentions_in(f->routine, expr), 0.25);
+	else if (expr->op == IR_CAST && !expr->implicit && expr->type->kind == IR_TYPE_INT &&
+		 expr->a->type->kind == IR_TYPE_INT && expr->type->size < expr->a->type->size)
+		add_sink(f, WEAKNESS_INTEGER, 190, expr, mentions_in(f->routine, expr), 0.5);
 }
 
 static void visit(struct finder *f, const struct ir_expr *expr, bool writes);
@@ -236,7 +241,8 @@ static bool wraps_copy(const char *name)
 {
 	return HAS_ANY(name, "memcpy", "memmove", "memset", "memcmp", "strcpy", "strncpy",
 		       "strlcpy", "strcat", "strncat") ||
-	       (HAS_ANY(name, "memory") && HAS_ANY(name, "copy", "reset", "zero", "move"));
+	       (HAS_ANY(name, "memory") && HAS_ANY(name, "copy", "reset", "zero", "move")) ||
+	       (ends_with(name, "String") && HAS_ANY(name, "copy", "concat"));
 }
 
 /* Such a function stands in for a macro, and like one it is reported where it is used. */
@@ -281,6 +287,8 @@ static void add_clause(struct finder *f, const struct clause *clause)
 		add_sink(f, WEAKNESS_BOUNDS,
 			 clause->verb == VERB_READS || clause->verb == VERB_STRING ? 125 : 787,
 			 NULL, operands, DANGER_COPY);
+		if (clause->verb == VERB_COPIES || clause->verb == VERB_APPENDS)
+			add_sink(f, WEAKNESS_BOUNDS, 125, NULL, operands, DANGER_COPY);
 		/* fall through */
 	case VERB_USES:
 		if (subject)
@@ -336,13 +344,15 @@ static void add_call(struct finder *f)
 	point->is_primitive = true;
 	if (call_releases(f->routine, point)) {
 		add_sink(f, WEAKNESS_LIFETIME, 415, NULL, point->reads, 1);
-		point->is_primitive = rule || ends_with(name, "free") || ends_with(name, "Free");
+		point->is_primitive = rule || ends_with(name, "free") || ends_with(name, "Free") ||
+				      strcasestr(name, "memory");
 	}
 	if (call_allocates(f->routine, point)) {
 		add_sink(f, WEAKNESS_INTEGER, 190, NULL, point->reads, 1);
 		add_sink(f, WEAKNESS_BOUNDS, 789, NULL, point->reads, DANGER_ALLOCATION);
 	} else if (!rule && wraps_copy(name)) {
 		add_handover(f, DANGER_COPY, 787);
+		add_handover(f, DANGER_COPY, 125);
 	} else if (!rule && callee && is_spelled_as_macro(name)) {
 		add_handover(f, DANGER_ELEMENT, 125);
 	} else if (!rule && callee && (callee->system || !callee->header)) {

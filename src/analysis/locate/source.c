@@ -236,6 +236,38 @@ const char *source_without_comments(struct arena *arena, const char *text)
 	return buf_finish(&out, arena);
 }
 
+static bool is_assertion_macro(const char *name)
+{
+	return (strstr(name, "ASSERT") || strstr(name, "_assert")) && !strcasestr(name, "static") &&
+	       !strcasestr(name, "compile");
+}
+
+const char *source_with_assertions(struct arena *arena, const char *text)
+{
+	struct reader reader = reader_over(text);
+	spans all = source_spans(arena, text);
+	struct token last = { .at = "" };
+	struct buf out = { 0 };
+
+	for (struct token token; (token = lex_next(&reader.lexer)).kind; last = token) {
+		const struct span *span;
+
+		if (*token.at != '(' || last.kind != TOKEN_NAME ||
+		    !is_assertion_macro(token_text(arena, last)) ||
+		    !(span = source_span_at(&all, line_at(&reader, last.at))) ||
+		    token_is(last, span->name))
+			continue;
+		/* With one more character, it is no macro's name. */
+		buf_add(&out, text, (size_t)(last.at + last.len - text));
+		buf_putc(&out, '_');
+		text = last.at + last.len;
+	}
+	if (!out.len)
+		return NULL;
+	buf_puts(&out, text);
+	return buf_finish(&out, arena);
+}
+
 struct arm {
 	struct token directive;
 	bool opens;
@@ -282,10 +314,10 @@ static const struct arm *arm_like(struct arena *arena, const arms *open, struct 
 	return NULL;
 }
 
-const char *source_turn_on(struct arena *arena, const char *text, int line)
+const char *source_turn_on(struct arena *arena, const char *text, const char *model, int line)
 {
 	struct lexer lexer = lex_over(text, strlen(text));
-	arms open = arms_before(arena, text, line);
+	arms open = arms_before(arena, model, line);
 	struct buf out = { 0 };
 
 	if (!open.len)

@@ -23,7 +23,12 @@ bool source_fills(const char *text, const char *record, const char *field);
 strings source_includes(struct arena *arena, const char *text);
 
 const char *source_without_comments(struct arena *arena, const char *text); /* on the same lines */
-/* The same lines, with every #if around `line` made to choose it. NULL if there is none. */
-const char *source_turn_on(struct arena *arena, const char *text, int line);
+/* The same lines, with each use of a macro that asserts made a call. NULL if there is none. */
+const char *source_with_assertions(struct arena *arena, const char *text);
+/*
+ * The same lines, with every #if around a line of `model` made to choose that line. The model is
+ * the text itself, or another revision of it. NULL if there is no such #if.
+ */
+const char *source_turn_on(struct arena *arena, const char *text, const char *model, int line);
 
 #endif

@@ -19,7 +19,8 @@ static const struct {
 			      "stack buffer|buffer underflow|off by one|invalid read|invalid write|out of array|past the end" },
 	[WEAKNESS_INTEGER] = { "189 190 191 192 194 195 196 197 680 681 682",
 			       "integer overflow|int overflow|integer underflow|signed overflow|"
-			       "multiplication overflow|wraparound|wrap around|shift|ubsan" },
+			       "multiplication overflow|arithmetic overflow|unsigned overflow|numeric overflow|"
+			       "wraparound|wrap around|shift|ubsan" },
 	[WEAKNESS_NULL] = { "476 690 457 824 908",
 			    "null p|null deref|null check|null access|for null|is null|be null|nullptr|uninitiali" },
 	[WEAKNESS_LIFETIME] = { "415 416 562 590 672 825",
@@ -55,21 +56,48 @@ int weakness_parse(enum weakness *out, const char *text)
 	return -1;
 }
 
-unsigned weaknesses_in(const char *message)
+static const char *words_of(struct arena *arena, const char *message)
 {
-	struct arena arena = { 0 };
-	char *words = arena_printf(&arena, " %s ", message);
-	unsigned found = 0;
+	char *words = arena_printf(arena, " %s ", message);
 
 	for (char *at = words; *at; at++)
 		*at = isalnum((unsigned char)*at) ? (char)tolower((unsigned char)*at) : ' ';
-	for (enum weakness kind = 0; kind < WEAKNESS_COUNT; kind++) {
-		strings phrases = strings_split(&arena, kinds[kind].phrases, "|");
+	return words;
+}
 
-		vec_each(phrase, &phrases)
-			if (strstr(words, arena_printf(&arena, " %s", *phrase)))
-				found |= 1U << kind;
-	}
+static bool has_phrase(struct arena *arena, const char *words, const char *choices)
+{
+	strings phrases = strings_split(arena, choices, "|");
+
+	vec_each(phrase, &phrases)
+		if (strstr(words, arena_printf(arena, " %s", *phrase)))
+			return true;
+	return false;
+}
+
+bool speaks_of_reading(const char *message)
+{
+	struct arena arena = { 0 };
+	const char *words = words_of(&arena, message);
+	bool reads =
+		has_phrase(&arena, words,
+			   "overread|over read|oobr|oob read|bounds read|bound read|invalid read|"
+			   "read past|reading past|read overflow|read beyond|cwe 125 ") &&
+		!has_phrase(&arena, words, "write |writes |overwrit");
+
+	arena_free(&arena);
+	return reads;
+}
+
+unsigned weaknesses_in(const char *message)
+{
+	struct arena arena = { 0 };
+	const char *words = words_of(&arena, message);
+	unsigned found = 0;
+
+	for (enum weakness kind = 0; kind < WEAKNESS_COUNT; kind++)
+		if (has_phrase(&arena, words, kinds[kind].phrases))
+			found |= 1U << kind;
 	for (const char *at = words; (at = strstr(at, " cwe ")); at++) {
 		const char *number = at + strlen(" cwe ");
 		enum weakness kind;
@@ -178,7 +206,8 @@ static enum shape test_shape(const struct routine *routine, const struct point *
 	if (holds_result(routine, test, left))
 		return checks_arithmetic(call_name(test[-1].stmt)) ? SHAPE_OVERFLOW_TEST
 								   : SHAPE_STATUS_TEST;
-	if (compares && !equates && (traits.divides || traits.is_huge))
+	if (right && (equates ? right->op == IR_INT && right->value == INT32_MAX
+			      : traits.divides || traits.is_huge))
 		return SHAPE_OVERFLOW_TEST;
 	return with_zero || equates ? SHAPE_ZERO_TEST : SHAPE_RANGE_TEST;
 }
@@ -212,6 +241,18 @@ static bool adds_release(const struct edit *edit)
 			return false;
 	}
 	return true;
+}
+
+/* As when it becomes a jump to where the function tidies up. */
+static bool loses_return(const struct edit *edit)
+{
+	int balance = 0;
+
+	vec_each(point, &edit->removed)
+		balance += point_returns(*point);
+	vec_each(point, &edit->added)
+		balance -= point_returns(*point);
+	return balance > 0;
 }
 
 static size_t count_casts(const points *all)
@@ -274,7 +315,7 @@ void edit_classify(struct edit *edit)
 		return;
 	}
 	add_shape(edit, SHAPE_ANY);
-	if (has_release(edit->function->after, &edit->added))
+	if (has_release(edit->function->after, &edit->added) || loses_return(edit))
 		add_shape(edit, SHAPE_SOME_RELEASE);
 	if (has_release(edit->function->before, &edit->removed))
 		add_shape(edit, SHAPE_LOST_RELEASE);

@@ -242,10 +242,24 @@ static const struct tool tool_verdict = { "verdict", "Give your verdict, and end
 						     { "reason", .required = true }),
 					  .final = true };
 
+static const char *givens_text(struct arena *arena, const struct givens *givens)
+{
+	struct buf text = { 0 };
+
+	if (givens->hostile.len)
+		buf_printf(&text, "Hostile in %s(): %s\n", givens->function,
+			   strings_join(arena, &givens->hostile, ", "));
+	if (givens->limits.len)
+		buf_printf(&text, "The end of the buffer is marked by: %s\n",
+			   strings_join(arena, &givens->limits, ", "));
+	return buf_finish(&text, arena);
+}
+
 int counsel_validate(struct validation *out, struct counsel *counsel,
 		     const struct specimen *specimen)
 {
 	const struct claim *claim = &specimen->claim;
+	const struct givens *givens = &specimen->givens;
 	struct consultation c = { .validation = out };
 
 	*out = (struct validation){ STATUS_AMBIGUOUS, .reason = "The model gave no verdict." };
@@ -256,8 +270,10 @@ int counsel_validate(struct validation *out, struct counsel *counsel,
 	      arena_printf(counsel->arena, "%s (CWE-%d) at line %d, in %s()", claim->title,
 			   claim->cwe, claim->sink.line, claim->sink.function),
 	      10);
+	if (givens->hostile.len || givens->limits.len)
+		quote(&c, "What it takes as given", givens_text(counsel->arena, givens), 5);
 	quote(&c, "The lines that lead there", waypoints_text(counsel->arena, &specimen->slice),
-	      85);
+	      80);
 
 	int status = consult(&c, claim->sink.function);
 	out->engine = counsel->engine;
