@@ -16,7 +16,7 @@ void casework_close(struct casework *casework);
 int casework_replay(struct proof *out, struct casework *casework, const struct proof *proof,
 		    const char *folder);
 
-struct fix {
+struct remedy {
 	const char *revision; /* of the finding's repository; or else: */
 	const char *patch;    /* a unified diff against the scanned snapshot */
 	const char *name;     /* of the patch, for the record */
@@ -30,7 +30,7 @@ struct verification {
 };
 
 /* Adds the result to the finding's history, and resolves the finding if the fix holds. */
-int casework_verify(struct verification *out, struct casework *casework, const struct fix *fix);
+int casework_verify(struct verification *out, struct casework *casework, const struct remedy *fix);
 
 /* A model drafts a patch, and is told why it fails until one holds. The finding stays open. */
 int casework_draft(const char **patch, struct verification *out, struct casework *casework);

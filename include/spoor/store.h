@@ -174,6 +174,8 @@ typedef VEC(struct repository) repositories;
  * Adding it again changes nothing; the same name with another argument is an error.
  */
 int store_repo_add(struct store *store, int64_t run, const char *name, const char *argument);
+/* The same, but one that has a run already keeps that as its latest, and is only a guest here. */
+int store_repo_invite(struct store *store, int64_t run, const char *name, const char *argument);
 /* The error for an unknown name lists the known ones. */
 int store_repo(struct repository *out, struct arena *arena, struct store *store, int64_t run,
 	       const char *name);

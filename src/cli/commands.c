@@ -36,6 +36,7 @@ const struct cli_option cli_options[OPTION_COUNT] = {
 	[OPTION_LIBRARY] = { .name = "library", "REPO", "the repository that has the flaw" },
 	[OPTION_FUNCTION] = { .name = "function", "NAME", "a flawed function; may be repeated", .repeats = true },
 	[OPTION_CWE] = { .name = "cwe", "CWE", "a hint at the kind of weakness, such as CWE-125 or leak" },
+	[OPTION_ID] = { .name = "id", "ID", "the CVE or other id of the flaw, by which its findings are found" },
 	[OPTION_TRACE] = { .name = "trace", NULL, "file the trigger as a finding, and trace it in the CONSUMERs" },
 	[OPTION_DEPTH] = { .name = "depth", "N", "follow calls this far; the default is 1" },
 	[OPTION_DIRECTION] = { .name = "direction", "WAY", "forward (as flow does) or backward (as slice does)" },
@@ -143,11 +144,11 @@ static const struct cli_command proving[] = {
 
 static const struct cli_command fixes[] = {
 	{ "locate", command_locate, "REPO FIX [CONSUMER...]", "the statement that triggers a fixed flaw",
-	  FROM_A_FIX | OPTION(TRACE) | JSON, 0,
+	  FROM_A_FIX | OPTION(ID) | OPTION(TRACE) | JSON, 0,
 	  ABOUT_FIXES " Lines are those of the flawed code. No scan is needed.\n"
-	  "For example: spoor locate zlib eff308af --trace curl libpng" },
+	  "For example: spoor locate zlib eff308af --id CVE-2022-37434 --trace curl libpng" },
 	{ "variants", command_variants, "REPO FIX", "like code that a fix left out",
-	  FROM_A_FIX | OPTION(DRY_RUN) | JSON, 0,
+	  FROM_A_FIX | OPTION(ID) | OPTION(DRY_RUN) | JSON, 0,
 	  ABOUT_FIXES " It looks in the fixed code, or in REPO@REV, and takes what it finds through "
 	  "Validate; --dry-run only lists it." },
 	{ "pairs", command_pairs, "REPO COMMIT...", "flawed and fixed slices, as JSON Lines",

@@ -13,6 +13,7 @@ int locate_ask(struct located *out, struct cli *cli, struct fix_question questio
 		return -1;
 	question.repo = cli_locate(cli, &stored, cli_argument(cli, 0));
 	question.cwe = cli_option(cli, OPTION_CWE);
+	question.id = cli_option(cli, OPTION_ID);
 
 	int status = pipeline_locate(out, cli->arena, &options, &question, &meter->progress);
 	meter_clear(meter);
@@ -120,7 +121,26 @@ static void print_located(const struct located *located, struct arena *arena)
 struct exposure_report {
 	const char *id; /* of the finding; NULL if none was filed */
 	traces traces;
+	bool is_incomplete;
 };
+
+/* The finding may have traces from before, in consumers that were not named this time. */
+static int read_traces(struct exposure_report *out, struct cli *cli)
+{
+	struct finding finding;
+
+	if (cli_open(cli) || store_finding(&finding, cli->arena, cli->store, out->id))
+		return -1;
+	out->traces = finding.traces;
+
+	struct repository repo;
+	struct run run;
+	if (store_repo(&repo, cli->arena, cli->store, 0, finding.repo) ||
+	    store_run(&run, cli->arena, cli->store, repo.run))
+		return -1;
+	out->is_incomplete = run.failed;
+	return 0;
+}
 
 static int file_and_trace(struct exposure_report *out, struct cli *cli,
 			  const struct located *located, struct meter *meter)
@@ -129,13 +149,11 @@ static int file_and_trace(struct exposure_report *out, struct cli *cli,
 	struct scan_options options;
 	int status = cli_scan_options(&options, cli) ||
 		     cli_consumers(&options.repos, cli, &given, located->location) ||
-		     pipeline_trace_located(&out->traces, cli->arena, &options, located,
-					    &meter->progress) ||
-		     pipeline_file_trigger(&out->id, cli->arena, &options, located, &out->traces) ||
+		     pipeline_file_trigger(&out->id, cli->arena, &options, located) ||
 		     pipeline_finish_filing(&options, out->id, &meter->progress);
 
 	meter_clear(meter);
-	return -status;
+	return status ? -1 : read_traces(out, cli);
 }
 
 static void put_located(struct json_writer *out, const struct located *located,
@@ -174,8 +192,10 @@ int command_locate(struct cli *cli)
 			print_traces(cli, &report.traces);
 		}
 	}
-	if (!tracing || report.id)
+	if (!tracing || (report.id && !report.is_incomplete))
 		return EXIT_DONE;
-	print_aside("spoor: with no trigger, nothing was filed or traced");
+	print_aside(report.id
+			    ? "spoor: not all tasks were done; `spoor tasks state:failed` says why"
+			    : "spoor: with no trigger, nothing was filed or traced");
 	return EXIT_INCOMPLETE;
 }

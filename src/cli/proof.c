@@ -126,13 +126,13 @@ static void print_verification(const struct verification *verification)
 		print_wrapped(INK_STRONG, "Not resolved: %s.", verification->summary);
 }
 
-static int read_fix(struct fix *out, struct cli *cli)
+static int read_fix(struct remedy *out, struct cli *cli)
 {
 	const char *path = cli_option(cli, OPTION_PATCH);
 	struct buf bytes = { 0 };
 	char *text;
 
-	*out = (struct fix){ .revision = cli_option(cli, OPTION_REV) };
+	*out = (struct remedy){ .revision = cli_option(cli, OPTION_REV) };
 	if (!path == !out->revision)
 		return fail_input("verify needs the fix, as either --rev REV or --patch FILE");
 	if (!path)
@@ -154,7 +154,7 @@ int command_verify(struct cli *cli)
 	struct verification verification;
 	struct casework *casework;
 	struct meter meter;
-	struct fix fix;
+	struct remedy fix;
 
 	if (read_fix(&fix, cli) || open_case(&casework, cli, &meter))
 		return -1;

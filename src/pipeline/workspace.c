@@ -240,15 +240,21 @@ static int find_uses(struct loaded_fleet *loaded, struct arena *arena, struct jo
 	return 0;
 }
 
-static int store_edges(struct store *store, const struct loaded_fleet *loaded)
+static int store_edges(struct store *store, struct job *job, const struct loaded_fleet *loaded)
 {
 	int status = store_begin(store);
 
 	if (status)
 		return -1;
-	vec_each(member, &loaded->roster->snapshots)
-		status = status || store_dependencies_put(store, (*member)->name,
-							  uses_of(loaded, (*member)->name));
+	vec_each(member, &loaded->roster->snapshots) {
+		const char *name = (*member)->name;
+		struct repository latest;
+
+		/* A guest's edges are those of its own run, which has the whole of its fleet. */
+		status = status || store_repo(&latest, &job->arena, store, 0, name) ||
+			 (latest.run == job->task.run &&
+			  store_dependencies_put(store, name, uses_of(loaded, name)));
+	}
 	return store_end(store, status);
 }
 
@@ -275,7 +281,8 @@ static int make_fleet(void *value, struct arena *arena, struct job *job, const c
 							    .rules = job->rules,
 							    .parser = job->pipeline->parser,
 							    .vault = vault_of(job) });
-	return find_uses(loaded, arena, job) ? -1 : WITH_STORE(job, store_edges(store, loaded));
+	return find_uses(loaded, arena, job) ? -1
+					     : WITH_STORE(job, store_edges(store, job, loaded));
 }
 
 static void free_fleet(void *value)

@@ -142,7 +142,14 @@ int run_resolve(int64_t *run, struct store *store, const char *repo)
 	return *run ? 0 : fail_unknown_repo(store, repo);
 }
 
-static int add_repo(struct store *store, int64_t run, const char *name, const char *argument)
+static int list_repo(struct store *store, int64_t run, const char *name, const char *argument)
+{
+	return db_run(store, "INSERT INTO run_repos (run, name, argument) VALUES (%jd, %s, %s)",
+		      run, name, argument);
+}
+
+static int add_repo(struct store *store, int64_t run, const char *name, const char *argument,
+		    bool as_guest)
 {
 	const char *known;
 	struct run record;
@@ -161,12 +168,13 @@ static int add_repo(struct store *store, int64_t run, const char *name, const ch
 				  argument);
 	if (known)
 		return 0;
+	if (latest && as_guest)
+		return list_repo(store, record.id, name, argument);
 	if (latest > record.id)
 		return fail_input("%s is part of a later run", name);
 	return (latest && db_run(store, "UPDATE runs SET rescan = 1 WHERE id = %jd", record.id)) ||
 	       queue_retire(store, name, record.id) ||
-	       db_run(store, "INSERT INTO run_repos (run, name, argument) VALUES (%jd, %s, %s)",
-		      record.id, name, argument) ||
+	       list_repo(store, record.id, name, argument) ||
 	       db_run(store,
 		      "INSERT INTO repos (name, run) VALUES (%s, %jd)"
 		      " ON CONFLICT (name) DO UPDATE SET run = excluded.run",
@@ -178,7 +186,13 @@ int store_repo_add(struct store *store, int64_t run, const char *name, const cha
 	if (!*name)
 		return fail_input("%s needs a name", argument);
 	return WRITING(store, TOPIC_RUNS | TOPIC_CELLS | TOPIC_TASKS | TOPIC_SETUP,
-		       add_repo(store, run, name, argument));
+		       add_repo(store, run, name, argument, false));
+}
+
+int store_repo_invite(struct store *store, int64_t run, const char *name, const char *argument)
+{
+	return WRITING(store, TOPIC_RUNS | TOPIC_CELLS | TOPIC_TASKS | TOPIC_SETUP,
+		       add_repo(store, run, name, argument, true));
 }
 
 static void read_repo(void *item, struct row *row)

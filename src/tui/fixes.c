@@ -25,16 +25,13 @@ static const char *repo_named(struct arena *arena, struct store *store, const ch
 static int file_answer(strings *ids, struct fix_errand *job, const struct located *located)
 {
 	struct arena *arena = &job->errand.arena;
-	struct progress *progress = job->errand.progress;
 	const char *id;
-	traces list;
 
 	if (job->question.relatives)
 		return pipeline_file_relatives(ids, arena, &job->options, located);
 	if (!job->options.repos.len || located->abstention)
 		return 0;
-	if (pipeline_trace_located(&list, arena, &job->options, located, progress) ||
-	    pipeline_file_trigger(&id, arena, &job->options, located, &list))
+	if (pipeline_file_trigger(&id, arena, &job->options, located))
 		return -1;
 	vec_add(arena, ids, id);
 	return 0;
@@ -81,27 +78,52 @@ static void show_fix(struct errand *errand, struct ui *ui)
 			       false));
 }
 
+/* The options are spelled as on the command line. */
+static int read_words(struct fix_errand *job, const char *text)
+{
+	struct fix_question *question = &job->question;
+	strings words = strings_split(&job->errand.arena, text, " ");
+
+	for (size_t i = 0; i < words.len; i++) {
+		const char *word = words.at[i];
+		bool takes_value = same(word, "--cwe") || same(word, "--id");
+
+		if (takes_value && ++i == words.len)
+			return fail_input("%s needs a value", word);
+		if (takes_value)
+			*(same(word, "--id") ? &question->id : &question->cwe) = words.at[i];
+		else if (same(word, "--trace"))
+			continue;
+		else if (starts_with(word, "--"))
+			return fail_input("%s is not an option here; there are --cwe and --id",
+					  word);
+		else if (!question->fix)
+			*(question->repo ? &question->fix : &question->repo) = word;
+		else
+			vec_add(&job->errand.arena, &job->options.repos, word);
+	}
+	if (!question->fix || (question->relatives && job->options.repos.len))
+		return fail_input(
+			"give a repository and its fix: a commit, a range, a patch or an advisory");
+	return 0;
+}
+
 static int send_fix(struct ui *ui, const char *text, bool relatives)
 {
 	const struct tui_options *options = ui->options;
 	struct fix_errand *job = errand_new(struct fix_errand);
-	strings words = strings_split(&job->errand.arena, text, " ");
 
-	if (words.len < 2 || (relatives && words.len > 2)) {
-		errand_free(&job->errand);
-		return fail_input(
-			"give a repository and its fix: a commit, a range, a patch or an advisory");
-	}
 	job->errand.run = run_fix;
 	job->errand.done = show_fix;
-	job->question = (struct fix_question){ words.at[0], words.at[1], .relatives = relatives };
+	job->question.relatives = relatives;
 	job->options =
 		(struct scan_options){ options->store, options->program, options->settings,
 				       .model = options->model, .base_url = options->base_url };
-	for (size_t i = 2; i < words.len; i++)
-		if (!same(words.at[i], "--trace"))
-			vec_add(&job->errand.arena, &job->options.repos, words.at[i]);
-	ui_say(ui, "Reading %s. The answer opens when it is ready.", words.at[1]);
+	if (read_words(job, text)) {
+		errand_free(&job->errand);
+		return -1;
+	}
+	ui_say(ui, "Reading %s. The answer opens when it is ready.", job->question.fix);
 	couriers_send(ui->couriers, LANE_SLOW, &job->errand);
 	return 0;
 }

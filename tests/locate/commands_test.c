@@ -7,13 +7,13 @@
 #define HEADER                                                                              \
 	"struct reader { char *name; };\nvoid reader_keep_name(struct reader *, char *);\n" \
 	"int reader_feed(struct reader *, const char *, int);\n"
-#define LIBRARY                                                                          \
-	"#include \"reader.h\"\nstatic char table[16];\n"                                \
-	"void reader_keep_name(struct reader *r, char *name) { r->name = name; }\n"      \
-	"int reader_feed(struct reader *r, const char *in, int n) {\n"                   \
-	"unsigned at = (unsigned char)in[0];\nif (r->name) {\n"                          \
-	"[[|if (at >= 16) return -1; /* the fix */\n]]table[at] = 1;\n}\nreturn n;\n}\n" \
-	"int reader_skip(struct reader *r, const char *in, int n) {\n"                   \
+#define LIBRARY(result)                                                                           \
+	"#include \"reader.h\"\nstatic char table[16];\n"                                         \
+	"void reader_keep_name(struct reader *r, char *name) { r->name = name; }\n"               \
+	"int reader_feed(struct reader *r, const char *in, int n) {\n"                            \
+	"unsigned at = (unsigned char)in[0];\nif (r->name) {\n"                                   \
+	"[[|if (at >= 16) return -1; /* the fix */\n]]table[at] = 1;\n}\nreturn " result ";\n}\n" \
+	"int reader_skip(struct reader *r, const char *in, int n) {\n"                            \
 	"unsigned at = (unsigned char)in[0];\nif (r->name) {\ntable[at] = 1;\n}\nreturn n;\n}\n"
 #define PROGRAM(setup)                                                                 \
 	"#include <unistd.h>\n#include \"reader.h\"\nint main(void) {\nchar in[64];\n" \
@@ -26,7 +26,7 @@ static const char *library(void)
 	command_new_store();
 	return repo ? repo
 		    : (repo = REPO("Fix a buffer overflow (CVE-2099-1234)", "reader.h", HEADER,
-				   "reader.c", LIBRARY));
+				   "reader.c", LIBRARY("n")));
 }
 
 static const char *program(const char *name, const char *text)
@@ -123,9 +123,77 @@ TEST(a_consumer_that_never_turns_the_feature_on_is_not_exposed)
 	assert_member(item_with(traced, "consumer", "plain"), "verdict", "unreachable");
 	assert_member(item_with(traced, "consumer", "named"), "verdict", "reachable");
 	assert_member(item_with(traced, "consumer", "optional"), "verdict", "reachable");
+	assert_int_equal(cJSON_GetArraySize(spoor_json("tasks", "stage:trace state:done")), 3);
+	assert_int_equal(cJSON_GetArraySize(spoor_json("tasks", "stage:feedback state:done")), 2);
 	assert_contains(spoor_says("show", json_text(found, "0.id")), "reader_keep_name");
 	assert_member(spoor_json("trace", advisory(repo), "--library", repo, plain),
 		      "0.reason_code", "guarded");
+}
+
+static const char *vendor(const char *name, const char *text, bool fixed)
+{
+	const char *folder = program(name, text);
+
+	test_write(folder, "reader.h", HEADER);
+	/* A copy is seldom quite the same. */
+	test_write(folder, "reader.c", rig_side(LIBRARY("n + 1"), fixed));
+	return folder;
+}
+
+TEST(a_copy_that_has_the_fix_is_not_exposed)
+{
+	const char *repo = library(), *text = PROGRAM("reader_keep_name(&r, in);\n");
+	const cJSON *traced =
+		json_get(spoor_json("locate", repo, "HEAD", "--trace", vendor("old", text, false),
+				    vendor("new", text, true)),
+			 "traces");
+
+	assert_member(item_with(traced, "consumer", "old"), "verdict", "reachable");
+	assert_member(item_with(traced, "consumer", "new"), "reason_code", "version_not_affected");
+}
+
+TEST(a_scanned_consumer_is_traced_and_keeps_its_scan)
+{
+	const char *repo = library();
+	const char *app = program("app", PROGRAM("reader_keep_name(&r, in);\n"));
+
+	test_write(app, "other.c", "char few[4];\nvoid other(void) {\nfew[4] = 0;\n}\n");
+	spoor_says("scan", app, "--no-proofs", "-q");
+
+	const char *before = spoor_says("findings", "repo:app");
+	const char *covered = spoor_says("coverage", "app");
+	const cJSON *answer =
+		spoor_json("locate", repo, "HEAD", "--id", "CVE-2099-4321", "--trace");
+
+	assert_member(answer, "traces.0.verdict", "reachable");
+	assert_member(spoor_json("findings", "CVE-2099-4321"), "0.id",
+		      json_text(answer, "finding"));
+	assert_contains(before, "other.c");
+	assert_string_equal(spoor_says("findings", "repo:app"), before);
+	assert_string_equal(spoor_says("coverage", "app"), covered);
+	assert_contains(spoor_refuses("locate", repo, "HEAD", "--id", "two words"), "--id");
+
+	test_write(app, "main.c", PROGRAM(""));
+	assert_member(spoor_json("locate", repo, "HEAD", "--trace", app), "traces.0.verdict",
+		      "unreachable");
+}
+
+TEST(an_imported_advisory_finds_its_function_through_its_fix)
+{
+	const char *repo = library(), *clone = test_folder("clone/lib");
+	const char *record = saved(
+		"range.json",
+		arena_printf(
+			&test_arena,
+			"{\"id\":\"CVE-2099-5\",\"modified\":\"\",\"affected\":[{\"package\":{\"name\":"
+			"\"lib\"},\"ranges\":[{\"type\":\"GIT\",\"events\":[{\"introduced\":\"0\"},"
+			"{\"fixed\":\"%s\"}]}]}]}",
+			run_git(repo, "rev-parse", "HEAD")));
+
+	run_git(clone, "clone", "-q", repo, ".");
+	run_git(clone, "checkout", "-q", "HEAD~1");
+	spoor_json("import", record, "--repo", clone);
+	assert_member(spoor_json("findings", "CVE-2099-5"), "0.function", "reader_feed");
 }
 
 TEST(variants_go_through_validate_once)
@@ -240,6 +308,9 @@ TEST(the_workstation_locates_and_files)
 RUN_TESTS(CASE(answers_in_the_form_of_the_contract),
 	  CASE(takes_a_patch_either_way_round_or_an_advisory), CASE(bad_input_is_named),
 	  CASE(a_consumer_that_never_turns_the_feature_on_is_not_exposed),
+	  CASE(a_copy_that_has_the_fix_is_not_exposed),
+	  CASE(a_scanned_consumer_is_traced_and_keeps_its_scan),
+	  CASE(an_imported_advisory_finds_its_function_through_its_fix),
 	  CASE(variants_go_through_validate_once), CASE(pairs_score_any_validator),
 	  CASE(a_model_ranks_only_what_passes_the_gates),
 	  CASE(recon_hunts_first_where_flaws_were_fixed), CASE(the_workstation_locates_and_files))

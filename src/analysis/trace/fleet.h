@@ -155,6 +155,9 @@ void prints_take(struct repo *repo);
 void copies_find(struct fleet *fleet);
 /* How many of its functions are copies of the source's. `first` may be NULL. */
 size_t copies_count(const struct copy **first, const struct repo *repo, const struct repo *source);
+struct inquiry;
+/* mended.c. The copy is of the function that `commit` fixes, in the library of the inquiry. */
+int copy_is_mended(bool *out, struct inquiry *inquiry, const struct copy *copy, const char *commit);
 bool copy_keeps_name(const struct copy *copy); /* but for a prefix */
 const struct print *print_of(const struct repo *repo, const char *file, const char *name);
 /* The function of `repo` that is most like `original`, or NULL. */

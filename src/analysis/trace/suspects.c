@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "fleet.h"
+#include "spoor/located.h"
 
 struct pin {
 	const char *version;
@@ -267,6 +268,30 @@ static void add_moved_operation(struct inquiry *inquiry, const struct claim *cla
 			   "this version has no such function");
 }
 
+/* A claim that was located from its fix starts in the patched function. */
+static int note_if_mended(bool *mended, struct inquiry *inquiry, const struct claim *claim,
+			  struct variant variant)
+{
+	const char *commit = claim->provenance.fixed;
+	struct copy copy = { 0 };
+
+	*mended = false;
+	if (!variant.is_copy || !commit || !same(claim->provenance.tool, LOCATE_TOOL))
+		return 0;
+	copy.original =
+		print_of(inquiry->library, claim->path.at[0].file, claim->path.at[0].function);
+	if (!(copy.own = counterpart(variant, copy.original)))
+		return 0;
+	if (copy_is_mended(mended, inquiry, &copy, commit))
+		return -1;
+	if (*mended)
+		note_fixed(inquiry, variant.repo, copy.own->file, copy.own->name,
+			   (int)copy.own->ir->first_line,
+			   arena_printf(inquiry->arena, "%s() has what the fix in %.12s adds",
+					copy.own->name, commit));
+	return 0;
+}
+
 static int add_variant_claim(struct inquiry *inquiry, const struct claim *claim,
 			     struct variant variant)
 {
@@ -327,9 +352,13 @@ static void add_variant_function(struct inquiry *inquiry, const char *name, stru
 
 static int add_variant(struct inquiry *inquiry, struct variant variant)
 {
-	vec_each(claim, &inquiry->flaw->claims)
-		if (add_variant_claim(inquiry, claim, variant))
+	vec_each(claim, &inquiry->flaw->claims) {
+		bool mended;
+
+		if (note_if_mended(&mended, inquiry, claim, variant) ||
+		    (!mended && add_variant_claim(inquiry, claim, variant)))
 			return -1;
+	}
 	vec_each(name, &inquiry->flaw->functions)
 		add_variant_function(inquiry, *name, variant);
 	return 0;

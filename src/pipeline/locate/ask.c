@@ -1,4 +1,5 @@
 /* From a question in the user's words to one that the search can take. */
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -131,6 +132,14 @@ static int run(struct located *out, struct arena *arena, struct bench *bench,
 	return status;
 }
 
+static bool is_identifier(const char *id)
+{
+	for (const char *at = id; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr("-_.:", *at))
+			return false;
+	return isalpha((unsigned char)*id);
+}
+
 int pipeline_locate(struct located *out, struct arena *arena, const struct scan_options *options,
 		    const struct fix_question *question, struct progress *progress)
 {
@@ -141,11 +150,15 @@ int pipeline_locate(struct located *out, struct arena *arena, const struct scan_
 	*out = (struct located){ 0 };
 	if (question->cwe && weakness_parse(&request.hint, question->cwe))
 		return fail_within("--cwe");
+	if (question->id && !is_identifier(question->id))
+		return fail_input("--id: \"%s\" is not an id such as CVE-2022-37434", question->id);
 
 	int status = bench_open(&bench, options, question->repo, progress) ||
-		     read_fix(out, arena, &fix, &bench, question->fix) ||
-		     (question->relatives && choose_sweep(&request, &bench)) ||
-		     run(out, arena, &bench, options, request);
+		     read_fix(out, arena, &fix, &bench, question->fix);
+	if (question->id)
+		fix.reference = question->id;
+	status = status || (question->relatives && choose_sweep(&request, &bench)) ||
+		 run(out, arena, &bench, options, request);
 	bench_close(&bench);
 	return -status;
 }

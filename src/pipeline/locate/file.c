@@ -1,10 +1,12 @@
 /*
  * Filing what a fix has shown. The findings are in a past revision, so they go under NAME@COMMIT,
- * in a run of their own that hunts nothing. What scans have stored is left as it is.
+ * in a run of their own that has no Recon. Consumers that a scan holds are guests in that run, so
+ * the scan keeps its place as their latest.
  */
 #include "../agents/agents.h"
 #include "../scheduler.h"
 #include "ask.h"
+#include "spoor/recon.h"
 
 enum { POLL_MS = 100 };
 
@@ -19,13 +21,20 @@ static int carry_on(struct progress *progress UNUSED, const char *action UNUSED)
 	return 0;
 }
 
+static struct planned_repo revision_of(struct arena *arena, const struct located *located,
+				       const char *revision)
+{
+	return (struct planned_repo){ arena_printf(arena, "%s@%.12s", located->repo, revision),
+				      arena_printf(arena, "%s@%s", located->location, revision) };
+}
+
 static int filing_open(struct filing *filing, struct arena *arena,
 		       const struct scan_options *options, const struct located *located,
 		       const char *revision)
 {
-	*filing = (struct filing){ .name = arena_printf(arena, "%s@%.12s", located->repo, revision),
-				   .argument = arena_printf(arena, "%s@%s", located->location,
-							    revision) };
+	struct planned_repo repo = revision_of(arena, located, revision);
+
+	*filing = (struct filing){ .name = repo.name, .argument = repo.argument };
 
 	int status = pipeline_make(&filing->pipeline, options);
 	job_begin(&filing->job, filing->pipeline, workspace_open());
@@ -52,29 +61,42 @@ static int run_of(int64_t *out, struct filing *filing, const char *name)
 	return status && error_kind() != ERROR_INPUT ? -1 : 0;
 }
 
-/* Its snapshot is kept, so that the evidence can be shown. */
-static int add_repository(struct filing *filing, const char *name, const char *argument)
+/* A run holds one snapshot of each repository, so a consumer that has moved on needs another. */
+static bool can_host(struct filing *filing, int64_t run, const plan *consumers)
 {
-	const struct snapshot *snapshot;
+	struct store *store = filing->pipeline->store;
 
-	return store_repo_add(filing->pipeline->store, filing->job.task.run, name, argument) ||
-			       job_snapshot(&snapshot, &filing->job, name)
-		       ? -1
-		       : 0;
+	vec_each(consumer, consumers) {
+		struct repository repo;
+
+		if (!store_repo(&repo, &filing->job.arena, store, run, consumer->name) &&
+		    (!same(repo.argument, consumer->argument) ||
+		     run_has_drifted(store, run, consumer->name)))
+			return false;
+	}
+	return true;
 }
 
-static int choose_run(struct filing *filing)
+/* The snapshot is taken at once, so that the evidence can be shown. */
+static int choose_run(struct filing *filing, const plan *consumers)
 {
 	struct run run = { .options = run_options_text(&filing->job.arena, filing->job.options),
 			   .budget = filing->job.options->budget };
 	struct store *store = filing->pipeline->store;
+	const struct snapshot *snapshot;
 
+	if (run_of(&run.id, filing, filing->name))
+		return -1;
+	if (run.id && !can_host(filing, run.id, consumers))
+		run.id = 0;
 	/* It begins as ended, since a workstation takes up what is added to such a run. */
-	if (run_of(&run.id, filing, filing->name) ||
-	    (!run.id && (store_run_add(store, &run) || store_run_end(store, run.id))))
+	if (!run.id && (store_run_add(store, &run) || store_run_end(store, run.id)))
 		return -1;
 	filing->job.task.run = run.id;
-	return add_repository(filing, filing->name, filing->argument);
+	return store_repo_add(store, run.id, filing->name, filing->argument) ||
+			       job_snapshot(&snapshot, &filing->job, filing->name)
+		       ? -1
+		       : 0;
 }
 
 static steps renamed(struct filing *filing, const steps *path, const char *library)
@@ -90,22 +112,29 @@ static steps renamed(struct filing *filing, const steps *path, const char *libra
 }
 
 static int put_claim(const char **id, struct arena *arena, struct filing *filing,
-		     struct claim claim, enum stage next)
+		     struct claim claim)
 {
 	struct store *store = filing->pipeline->store;
-	struct task task = filing->job.task;
 	enum sighting sighting;
 
 	claim.path = renamed(filing, &claim.path, claim.sink.repo);
 	claim.sites = renamed(filing, &claim.sites, claim.sink.repo);
 	claim.sink.repo = filing->name;
-	if (store_claim_put(&sighting, store, &task, &claim) ||
-	    store_finding_of(id, arena, store, filing->name, claim.key))
-		return -1;
-	task.stage = next;
-	task.finding = *id;
-	task.priority = stage_priority(next);
-	return store_requeue(store, &task);
+	return store_claim_put(&sighting, store, &filing->job.task, &claim) ||
+			       store_finding_of(id, arena, store, filing->name, claim.key)
+		       ? -1
+		       : 0;
+}
+
+static int queue_for(struct filing *filing, enum stage stage, const char *id, const char *consumer)
+{
+	struct task task = filing->job.task;
+
+	task.stage = stage;
+	task.finding = id;
+	task.consumer = consumer;
+	task.priority = stage_priority(stage);
+	return store_requeue(filing->pipeline->store, &task);
 }
 
 /* A headless pipeline that was given repositories serves only its own run. */
@@ -160,7 +189,7 @@ static struct validation validation_of(struct arena *arena, const struct located
 }
 
 static int put_trigger(const char **id, struct arena *arena, struct filing *filing,
-		       const struct located *located, const traces *list)
+		       const struct located *located, const plan *consumers)
 {
 	struct store *store = filing->pipeline->store;
 	struct validation validation = validation_of(arena, located);
@@ -168,31 +197,50 @@ static int put_trigger(const char **id, struct arena *arena, struct filing *fili
 	if (store_begin(store))
 		return -1;
 
-	int status = put_claim(id, arena, filing, located->claim, STAGE_REPORT) ||
+	int status = put_claim(id, arena, filing, located->claim) ||
 		     store_validation_put(store, *id, &validation);
-	vec_each(each, list) {
-		struct trace trace = *each;
-
-		trace.path = renamed(filing, &trace.path, located->repo);
-		trace.blockers = renamed(filing, &trace.blockers, located->repo);
-		status = status || store_trace_put(store, *id, &trace, NULL);
-	}
+	vec_each(consumer, consumers)
+		status = status || queue_for(filing, STAGE_TRACE, *id, consumer->name);
 	return store_end(store, status);
 }
 
-static int add_consumers(struct filing *filing, const struct scan_options *options)
+/* Feedback hunts by area, and no Recon will make them. */
+static int invite(struct filing *filing, const struct planned_repo *consumer)
 {
-	plan consumers;
+	struct job *job = &filing->job;
+	struct store *store = filing->pipeline->store;
+	const struct snapshot *snapshot;
+	struct index_options options;
 
-	if (run_plan(&consumers, &filing->job.arena, options->settings, &options->repos))
+	if (store_repo_invite(store, job->task.run, consumer->name, consumer->argument) ||
+	    job_snapshot(&snapshot, job, consumer->name) ||
+	    job_options(&options, &job->arena, job, consumer->name))
 		return -1;
-	vec_each(consumer, &consumers) {
-		int64_t run;
 
-		if (run_of(&run, filing, consumer->name) ||
-		    (!run && add_repository(filing, consumer->name, consumer->argument)))
-			return -1;
-	}
+	areas list = recon_areas(&job->arena, snapshot, &options);
+	return store_areas_put(store, job->task.run, consumer->name, &list);
+}
+
+/* The library itself, as a consumer, is meant in its flawed revision. */
+static int plan_consumers(plan *out, struct arena *arena, const struct scan_options *options,
+			  const struct located *located)
+{
+	if (run_plan(out, arena, options->settings, &options->repos))
+		return -1;
+	vec_each(consumer, out)
+		if (same(consumer->name, located->repo))
+			*consumer = revision_of(arena, located, located->parent);
+	return 0;
+}
+
+static int check_traceable(const struct located *located)
+{
+	if (located->abstention)
+		return fail_input("there is no trigger to trace: %s", located->abstention);
+	if (!located->parent)
+		return fail_input(
+			"the flawed code is in no commit, so it cannot be traced; name the "
+			"revision that the patch is for, as REPO@REV");
 	return 0;
 }
 
@@ -202,12 +250,8 @@ int pipeline_trace_located(traces *out, struct arena *arena, const struct scan_o
 	struct finding finding = { .repo = located->repo, .claim = located->claim };
 	struct trace_question question = { .finding = &finding, .affected = located->affected };
 
-	if (located->abstention)
-		return fail_input("there is no trigger to trace: %s", located->abstention);
-	if (!located->parent)
-		return fail_input(
-			"the flawed code is in no commit, so it cannot be traced; name the "
-			"revision that the patch is for, as REPO@REV");
+	if (check_traceable(located))
+		return -1;
 	if (located->commit && !question.affected.versions.len && !question.affected.ranges.len)
 		vec_add(arena, &question.affected.ranges,
 			(struct affected_range){ .fixed = located->commit, .by_commit = true });
@@ -216,13 +260,19 @@ int pipeline_trace_located(traces *out, struct arena *arena, const struct scan_o
 }
 
 int pipeline_file_trigger(const char **id, struct arena *arena, const struct scan_options *options,
-			  const struct located *located, const traces *list)
+			  const struct located *located)
 {
 	struct filing filing;
-	int status = filing_open(&filing, arena, options, located, located->parent) ||
-		     choose_run(&filing) || add_consumers(&filing, options) ||
-		     put_trigger(id, arena, &filing, located, list);
+	plan consumers;
 
+	if (check_traceable(located) || plan_consumers(&consumers, arena, options, located))
+		return -1;
+
+	int status = filing_open(&filing, arena, options, located, located->parent) ||
+		     choose_run(&filing, &consumers);
+	vec_each(consumer, &consumers)
+		status = status || invite(&filing, consumer);
+	status = status || put_trigger(id, arena, &filing, located, &consumers);
 	filing_close(&filing);
 	return -status;
 }
@@ -238,7 +288,8 @@ static int put_relatives(strings *ids, struct arena *arena, struct filing *filin
 	vec_each(relative, &located->relatives) {
 		const char *id = NULL;
 
-		status = status || put_claim(&id, arena, filing, relative->claim, STAGE_VALIDATE);
+		status = status || put_claim(&id, arena, filing, relative->claim) ||
+			 queue_for(filing, STAGE_VALIDATE, id, NULL);
 		vec_add(arena, ids, id);
 	}
 	return store_end(store, status);
@@ -257,7 +308,8 @@ int pipeline_file_relatives(strings *ids, struct arena *arena, const struct scan
 				  "commit the patch, or list the variants with --dry-run");
 
 	int status = filing_open(&filing, arena, options, located, located->searched) ||
-		     choose_run(&filing) || put_relatives(ids, arena, &filing, located);
+		     choose_run(&filing, &(plan){ 0 }) ||
+		     put_relatives(ids, arena, &filing, located);
 	filing_close(&filing);
 	return -status;
 }

@@ -32,6 +32,6 @@ void scene_close(struct scene *scene);
 int check_analysis(struct gate *out, struct casework *casework, struct scene *before,
 		   struct scene *after, bool has_proof);
 int check_fix(struct verification *out, struct casework *casework,
-	      const struct fix *fix); /* stores nothing */
+	      const struct remedy *fix); /* stores nothing */
 
 #endif

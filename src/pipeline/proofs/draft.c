@@ -19,9 +19,10 @@ static int run_patch(struct tool_call *call)
 	struct drafter *drafter = call->context;
 	struct arena *arena = &drafter->desk.job->arena;
 	const char *diff = json_text(call->args, "diff");
-	struct fix fix = { .patch = arena_printf(arena, "%s%s", diff,
-						 ends_with(diff, "\n") ? "" : "\n"),
-			   .name = arena_printf(arena, "the patch by %s", drafter->desk.engine) };
+	struct remedy fix = {
+		.patch = arena_printf(arena, "%s%s", diff, ends_with(diff, "\n") ? "" : "\n"),
+		.name = arena_printf(arena, "the patch by %s", drafter->desk.engine)
+	};
 	struct verification verification;
 
 	if (!check_fix(&verification, drafter->casework, &fix)) {

@@ -32,7 +32,7 @@ static int copy_snapshot(const char *folder, const struct snapshot *snapshot)
 
 /* git refuses paths that lead out of the folder. The counts in a hunk's header need not be right.
  */
-static int apply_patch(struct job *job, const char *folder, const struct fix *fix)
+static int apply_patch(struct job *job, const char *folder, const struct remedy *fix)
 {
 	static const char *const ways[][2] = {
 		{ "-p1", "-q" }, { "-p0", "-q" }, { "-p0", "--recount" }, { "-p1", "--recount" }
@@ -70,7 +70,7 @@ static int apply_patch(struct job *job, const char *folder, const struct fix *fi
 }
 
 static int take_fixed(struct snapshot **out, const char **folder, struct job *job,
-		      const struct snapshot *flawed, const struct fix *fix)
+		      const struct snapshot *flawed, const struct remedy *fix)
 {
 	struct repo_spec spec = { flawed->name, flawed->location, fix->revision };
 
@@ -145,7 +145,7 @@ static void conclude(struct verification *out, struct arena *arena, const char *
 }
 
 static int check_scenes(struct verification *out, struct casework *casework, struct scene *before,
-			struct scene *after, const struct fix *fix, const struct proof *proof)
+			struct scene *after, const struct remedy *fix, const struct proof *proof)
 {
 	struct arena *arena = &casework->job.arena;
 	struct gate analysis;
@@ -163,7 +163,7 @@ static int check_scenes(struct verification *out, struct casework *casework, str
 	return 0;
 }
 
-int check_fix(struct verification *out, struct casework *casework, const struct fix *fix)
+int check_fix(struct verification *out, struct casework *casework, const struct remedy *fix)
 {
 	struct job *job = &casework->job;
 	const struct proof *proof = casework_proof(casework);
@@ -196,7 +196,7 @@ static int put_verification(struct job *job, struct store *store,
 		store_life_set(store, id, LIFE_RESOLVED, who, verification->summary));
 }
 
-int casework_verify(struct verification *out, struct casework *casework, const struct fix *fix)
+int casework_verify(struct verification *out, struct casework *casework, const struct remedy *fix)
 {
 	struct job *job = &casework->job;
 

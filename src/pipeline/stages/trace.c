@@ -1,6 +1,7 @@
 /* Trace: whether outside input gets to one finding, or any of its variants, in one consumer. */
 #include "../proofs/proofs.h"
 #include "../reuse.h"
+#include "spoor/located.h"
 #include "spoor/os.h"
 
 /* An advisory may name only functions, and the question is then whether input arrives in one. */
@@ -13,6 +14,10 @@ static void add_claim(struct flaw *flaw, struct arena *arena, const struct claim
 		strings_add_once(arena, &flaw->functions, *name);
 	if (!names.len && !claim->provenance.unplaced)
 		vec_add(arena, &flaw->claims, *claim);
+	if (same(claim->provenance.tool, LOCATE_TOOL) && claim->provenance.fixed)
+		vec_add(arena, &flaw->affected.ranges,
+			(struct affected_range){ .fixed = claim->provenance.fixed,
+						 .by_commit = true });
 }
 
 /* A library stands in for its users while it has none. One may have joined since this was queued.
