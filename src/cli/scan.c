@@ -124,7 +124,7 @@ static int show_progress(struct cli *cli, struct meter *meter, int64_t id)
 
 	arena_free(&arena);
 	if (status)
-		return -1;
+		return store_was_interrupted(cli->store) ? 0 : -1;
 	int ended = tally.by_state[TASK_DONE] + tally.by_state[TASK_FAILED];
 	int total = ended + tally.by_state[TASK_QUEUED] + tally.by_state[TASK_RUNNING];
 

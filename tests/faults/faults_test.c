@@ -545,19 +545,50 @@ static struct process freeze(struct audit *audit)
 	return scan;
 }
 
-TEST(a_restart_of_the_database)
+/*
+ * Says whether the scan went on to its end. A connection that breaks while it opens the store, or
+ * after its last task, ends the command with an error instead.
+ */
+static bool thaw(struct process *scan)
 {
-	for (int round = 0; round < (at_length ? 10 : 1); round++) {
-		struct audit audit = begin(usual_fleet(), test_database());
-		struct process scan = freeze(&audit);
+	kill(scan->pid, SIGCONT);
 
-		test_postgres_restart();
-		decide(&audit);
-		test_postgres_restart();
-		kill(scan.pid, SIGCONT);
-		test_join(&scan);
+	struct ran ran = test_finish(scan);
+	if (ran.status)
+		assert_contains(ran.errors, "the store postgres://");
+	return !ran.status;
+}
+
+static void ride_out(bool (*round)(struct audit *audit, int number))
+{
+	int wanted = at_length ? 10 : 1, rounds = 0;
+
+	for (int ridden = 0; ridden < wanted; rounds++) {
+		struct audit audit = begin(usual_fleet(), test_database());
+
+		require(rounds < wanted + 3);
+		if (round(&audit, rounds))
+			ridden++;
+		else
+			succeed(&audit, "scan");
 		end(&audit);
 	}
+	print_message("# the scan went on by itself in %d of %d\n", wanted, rounds);
+}
+
+static bool restart(struct audit *audit, int number UNUSED)
+{
+	struct process scan = freeze(audit);
+
+	test_postgres_restart();
+	decide(audit);
+	test_postgres_restart();
+	return thaw(&scan);
+}
+
+TEST(a_restart_of_the_database)
+{
+	ride_out(restart);
 }
 
 /* What the server and the clock would do in half a minute. */
@@ -569,26 +600,26 @@ static void hasten(const struct audit *audit)
 	test_psql(audit->store, "UPDATE spoor.owners SET expires = 0");
 }
 
-TEST(a_process_frozen_past_its_lease)
+static bool outlast_lease(struct audit *audit, int number)
 {
 	const char *queue =
 		"SELECT count(*) || ' ' || sum(fence) || ' ' || max(ended) FROM spoor.tasks";
+	struct process scan = freeze(audit);
 
-	for (int round = 0; round < (at_length ? 10 : 1); round++) {
-		struct audit audit = begin(usual_fleet(), test_database());
-		struct process scan = freeze(&audit);
+	if (number < 8)
+		hasten(audit);
+	decide(audit);
+	succeed(audit, "worker --until-idle");
 
-		if (round < 8)
-			hasten(&audit);
-		decide(&audit);
-		succeed(&audit, "worker --until-idle");
+	const char *before = test_psql(audit->store, queue);
+	bool went_on = thaw(&scan);
+	assert_string_equal(test_psql(audit->store, queue), before);
+	return went_on;
+}
 
-		const char *before = test_psql(audit.store, queue);
-		kill(scan.pid, SIGCONT);
-		test_join(&scan);
-		assert_string_equal(test_psql(audit.store, queue), before);
-		end(&audit);
-	}
+TEST(a_process_frozen_past_its_lease)
+{
+	ride_out(outlast_lease);
 }
 
 int main(void)

@@ -79,7 +79,7 @@ struct process test_launch(const char *const *argv)
 	return child;
 }
 
-void test_join(struct process *child)
+struct ran test_finish(struct process *child)
 {
 	char errors[16384];
 	siginfo_t ended;
@@ -88,7 +88,14 @@ void test_join(struct process *child)
 	kill(-child->pid, SIGKILL); /* or its parser workers would hold the pipe open */
 
 	ssize_t len = read(child->errors, errors, sizeof(errors));
-	int status = process_stop(child);
-	if (status)
-		fail_test("exit status %d: %.*s", status, (int)MAX(len, 0), errors);
+	return (struct ran){ process_stop(child), "",
+			     arena_strndup(&test_arena, errors, MAX(len, 0)) };
+}
+
+void test_join(struct process *child)
+{
+	struct ran ran = test_finish(child);
+
+	if (ran.status)
+		fail_test("exit status %d: %s", ran.status, ran.errors);
 }

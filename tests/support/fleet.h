@@ -19,6 +19,7 @@ struct process fleet_frozen_scan(struct store *store, int tasks_done);
 
 struct process test_launch(const char *const *argv);
 #define launch_spoor(...) test_launch((const char *[]){ test_spoor(), __VA_ARGS__, NULL })
-void test_join(struct process *child); /* waits for it to end, and fails unless that was with 0 */
+struct ran test_finish(struct process *child); /* waits for it to end; its output is not kept */
+void test_join(struct process *child);	       /* likewise, and fails unless that was with 0 */
 
 #endif
