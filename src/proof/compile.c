@@ -86,6 +86,8 @@ static struct compilation plan_by_recipe(struct arena *arena, const struct objec
 
 	vec_each(flag, &recipe->flags)
 		vec_add(arena, &run.argv, *flag);
+	vec_each(label, &object->labels)
+		vec_add(arena, &run.argv, *label);
 	/* A wrong guess can hide a prototype, and a pointer cut to an int would look like a flaw.
 	 */
 	ADD_WORDS(arena, &run.argv, "-Werror=int-conversion", recipe->file);
@@ -261,8 +263,32 @@ static int fall_back(struct trial *trial, objects *list, const struct index *ind
 	return status && (error_kind() != ERROR_INPUT || trial->out_of_time) ? -1 : 0;
 }
 
+/* A build defines strings such as VERSION and DATADIR, and any text will do for them. */
+static void supply_labels(struct arena *arena, struct object *object)
+{
+	static const char mark[] = "undeclared identifier '";
+
+	for (const char *at = object->failure; at && (at = strstr(at, mark));) {
+		at += strlen(mark);
+		const char *name =
+			arena_strndup(arena, at, strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"));
+
+		if (at[strlen(name)] != '\'' || has_word(name, "max len size major minor num") ||
+		    !(has_word(name, "version package") || ends_with(name, "DIR") ||
+		      ends_with(name, "_PATH")))
+			continue;
+		strings_add_once(arena, &object->labels, arena_printf(arena, "-D%s=\"x\"", name));
+		object->key = NULL;
+	}
+}
+
 int compile_all(struct trial *trial, objects *list)
 {
+	if (compile_each(trial, list, NULL, NULL))
+		return -1;
+	vec_each(object, list)
+		if (object->part && !object->by_build && !object->labels.len)
+			supply_labels(trial->arena, object);
 	if (compile_each(trial, list, NULL, NULL))
 		return -1;
 	vec_each(index, &trial->lab->graph->indexes) {

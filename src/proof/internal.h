@@ -123,6 +123,7 @@ struct object {
 	const char *failure; /* or else why not */
 	bool by_build; /* with these flags from the repository's build, and not by its recipe */
 	strings flags;
+	strings labels; /* the defines that its recipe lacked */
 };
 
 typedef VEC(struct object) objects;

@@ -141,6 +141,8 @@ static int add_part(struct saver *saver, const struct object *object)
 	buf_printf(&saver->rules, "\n%s.o: FORCE\n\t$(CC) $(CFLAGS)", unit);
 	if (object->extra_flag)
 		quote(saver, "", object->extra_flag);
+	for (size_t i = 0; !object->by_build && i < object->labels.len; i++)
+		quote(saver, "", object->labels.at[i]);
 	if (!object->by_build)
 		add_recipe_flags(saver, recipe, unit);
 	else if (add_build_flags(saver, object, file))

@@ -84,7 +84,7 @@ TEST(the_repositorys_own_fuzz_target_gets_past_a_checksum)
 {
 	struct trial *trial = trial_on(CODE(
 		"record.c",
-		"int record(const unsigned char *at) {\n"
+		"const char *maker = PACKAGE_OS; int record(const unsigned char *at) {\n"
 		"	unsigned sum = 0;\n"
 		"	for (int i = 0; i < 4; i++) sum = sum * 1000003 ^ at[i];\n"
 		"	if (sum != ((unsigned)at[4] << 24 | at[5] << 16 | at[6] << 8 | at[7])) return 0;\n"
