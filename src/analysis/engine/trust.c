@@ -33,7 +33,7 @@ static enum grade grade_of_derived(const struct symbol *symbol, enum hazard haza
 	if (symbol->op == IR_MUL)
 		return MAX(a, b);
 	if (symbol->op == IR_CAST || symbol->op == IR_OR ||
-	    (symbol->op == IR_SHL && !symbol->b->count))
+	    (symbol->op == IR_SHL && symbol->b && !symbol->b->count))
 		return MIN(a, b);
 	return symbol->attacker ? MAX(MIN(a, b), GRADE_COMPUTED) : GRADE_CLEAN;
 }
