@@ -252,6 +252,7 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 	const struct ir_block *block = run->block;
 	struct context *context = run_context(run, callee);
 
+	context->has_returned = false;
 	context->given = callee->ir->variadic ? call->args : NULL;
 	/* We may lose count of what va_arg() takes out, so it may write through any of these. */
 	for (uint32_t i = context->body->param_count; i < call->count; i++)
@@ -265,6 +266,7 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 
 	states returns = run_body(run, state);
 
+	context->has_returned = true;
 	run->site = site;
 	run->block = block;
 	vec_each(returned, &returns) {

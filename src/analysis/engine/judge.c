@@ -90,7 +90,8 @@ static const struct symbol *limiter_of(const facts *known, const struct part *pa
 			const struct symbol *symbol = other->symbol;
 
 			if (!symbol->chosen && (other->factor > 0) != (factor > 0) &&
-			    symbol->kind != SYMBOL_COUNTER &&
+			    (symbol->kind != SYMBOL_COUNTER ||
+			     part->symbol->kind == SYMBOL_COUNTER) &&
 			    (symbol->kind != SYMBOL_MERGE || symbol->op != IR_ADD))
 				return symbol;
 		}

@@ -27,6 +27,7 @@ struct context {
 	const struct ir_body *body;
 	const struct layout *layout;
 	uint32_t depth;
+	bool has_returned;	   /* from the call that was last followed */
 	const struct value *given; /* all arguments, while a variadic call is being followed */
 	struct symbol **objects;   /* for each variable that lives in memory, once it is used */
 };

@@ -50,10 +50,11 @@ static enum grade grade_of(const struct symbol *symbol, enum hazard hazard, int 
 		return depth ? grade_of_derived(symbol, hazard, depth - 1) : GRADE_COMPUTED;
 	if (!symbol->raw)
 		return GRADE_CLEAN;
-	/* Callers are asked about a parameter. Only a helper's bytes are surely fresh from input.
+	/* Callers are asked about a parameter. Only bytes that a helper gives are surely fresh.
 	 */
 	if (symbol->kind == SYMBOL_PARAM ||
-	    (is_element(symbol) && !(symbol->type->size == 1 && symbol->site.context->parent)))
+	    (is_element(symbol) &&
+	     !(symbol->type->size == 1 && symbol->site.context->has_returned)))
 		return MIN(symbol->raw->grades[hazard], GRADE_ELSEWHERE);
 	return symbol->raw->grades[hazard];
 }

@@ -156,6 +156,17 @@ TEST(an_assertion_about_a_length_is_no_check_of_it)
 		 "}\n");
 }
 
+TEST(a_count_that_another_loop_made_is_not_the_attackers)
+{
+	EXPECT_C(
+		"static void clear(short *digits, int count) { for (int i = 0; i < count; i++) digits[i] = 0; }\n"
+		"void fixed(const unsigned *limits, FILE *f) {\n"
+		"  short digits[4]; int count = 0;\n"
+		"  for (unsigned n = limits[getc(f) & 1]; n; n >>= 8) count++;\n"
+		"  clear(digits, count);\n"
+		"}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -166,4 +177,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(further_arguments_are_followed), CASE(snprintf_gives_the_length_that_it_wanted),
 	  CASE(a_standard_array), CASE(a_callee_answers_for_its_own_leak),
 	  CASE(a_count_that_was_checked_still_limits_after_its_loop),
-	  CASE(an_assertion_about_a_length_is_no_check_of_it))
+	  CASE(an_assertion_about_a_length_is_no_check_of_it),
+	  CASE(a_count_that_another_loop_made_is_not_the_attackers))
