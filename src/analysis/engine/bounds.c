@@ -98,11 +98,15 @@ static bool has_lost_track(struct run *run, const struct term *excess)
 
 /* A caller and its callee may have been parsed for builds in which a type differs in size. */
 static bool mixes_builds(const struct run *run, const struct state *state,
-			 const struct term *excess)
+			 const struct access *access, const struct term *excess)
 {
 	const struct ir_stmt *stmt = run->site.stmt;
 
-	return !excess->count && run->site.context->parent &&
+	const struct symbol *base = access->pointer.base;
+	bool made_by_callee = base && base->storage == STORAGE_HEAP && base->site.context->parent &&
+			      access->expr && access->expr->op == IR_FIELD;
+
+	return !excess->count && (run->site.context->parent || made_by_callee) &&
 	       (state->other_build || run->site.context->function->ir->build_condition ||
 		(stmt && stmt->build_condition));
 }
@@ -126,7 +130,8 @@ static bool rests_on_walks(const struct state *state, const struct sighting *sig
 		sized_by_count |= part->factor < 0 && base && base->extent &&
 				  term_factor(base->extent, symbol) &&
 				  (symbol->kind == SYMBOL_COUNTER ||
-				   (symbol->kind == SYMBOL_MERGE && symbol->op == IR_ADD));
+				   (symbol->kind == SYMBOL_MERGE &&
+				    (symbol->op == IR_ADD || term_counter(sighting->measure))));
 	}
 	return sized_by_count || (walks && !string_unterminated(state, access->pointer));
 }
@@ -166,8 +171,8 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 	if (access->size && access->size->count)
 		keep_worse(&worst, run, state, over, term_scale(terms, access->size, -1));
 	if (worst.outcome >= OUTCOME_DOUBT && access->size &&
-	    (mixes_builds(run, state, worst.measure) || rests_on_walks(state, &worst, access) ||
-	     is_within_string(&worst, access)))
+	    (mixes_builds(run, state, access, worst.measure) ||
+	     rests_on_walks(state, &worst, access) || is_within_string(&worst, access)))
 		worst.outcome = OUTCOME_OPEN;
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && worst.measure->count == 1 &&
 	    worst.culprit && access->size && !worst.is_refuted)

@@ -7,7 +7,37 @@
 
 #include "run.h"
 
-enum { TINY_COST = 48, TINY_STATEMENTS = 8, DEPTH_MAX = 8, TARGETS_MAX = 24 };
+enum { TINY_COST = 48, TINY_STATEMENTS = 8, DEPTH_MAX = 8, TARGETS_MAX = 24, TURNS_SEARCHED = 6 };
+
+static bool repeats_call(const struct ir_body *body, const struct ir_stmt *call)
+{
+	for (const struct ir_block *block = body->blocks; block < body->blocks + body->block_count;
+	     block++)
+		for (uint32_t s = 0; s < block->stmt_count; s++)
+			if (block->stmts[s].number < call->number &&
+			    block->stmts[s].position.line == call->position.line &&
+			    ir_callee(&block->stmts[s]) == ir_callee(call))
+				return true;
+	return false;
+}
+
+/* In `get(p) < max ? get(p) : max`, the test of one result is most likely good for the other. */
+static void vet_repeated(struct run *run, const struct state *state, const struct ir_stmt *stmt,
+			 const struct term *result)
+{
+	const struct turn *turn = state->trail;
+
+	if (!ir_callee(stmt) || ir_callee(stmt)->system || !term_attacker(result))
+		return;
+	for (int n = 0; turn && n < TURNS_SEARCHED; turn = turn->previous, n++)
+		if (turn->site.context == run->site.context &&
+		    turn->site.position.line == stmt->position.line &&
+		    term_attacker(turn->tested)) {
+			if (repeats_call(run->site.context->body, stmt))
+				branch_vet(run, result, NULL);
+			return;
+		}
+}
 
 void call_finish(states *out, struct run *run, struct state *state, const struct ir_stmt *stmt,
 		 struct value result)
@@ -15,6 +45,7 @@ void call_finish(states *out, struct run *run, struct state *state, const struct
 	if (stmt->target && !state->dead) {
 		if (!result.term)
 			result = call_unknown_result(run, &(struct invocation){ .stmt = stmt });
+		vet_repeated(run, state, stmt, result.term);
 		eval_assign(run, state, stmt->target, result);
 	}
 	if (state->dead)

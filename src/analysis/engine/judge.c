@@ -205,7 +205,7 @@ static const struct term *chosen_part(struct run *run, const facts *known,
 	return rest.count ? term_intern(&run->terms, &rest) : NULL;
 }
 
-static const struct symbol *counter_in(const struct term *term)
+const struct symbol *term_counter(const struct term *term)
 {
 	term_each(part, term)
 		if (part->symbol->kind == SYMBOL_COUNTER)
@@ -260,7 +260,7 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 	}
 
 	const struct term *chosen = term_is_chosen(excess) ? NULL : chosen_part(run, known, excess);
-	const struct symbol *counter = counter_in(excess);
+	const struct symbol *counter = term_counter(excess);
 
 	if (chosen) {
 		sum = sum_of(chosen);

@@ -271,6 +271,22 @@ static const struct term *constant_load(struct run *run, const struct place *pla
 	return range.low == range.high ? run_constant(run, range.low) : NULL;
 }
 
+/*
+ * Where paths meet, a record gets a new version and its fields new symbols. What was tested of a
+ * field in an earlier version of the same input may still hold.
+ */
+static void recall_tests(struct run *run, struct symbol *load)
+{
+	bool made;
+	struct symbol *first = symbol_intern(&made, &run->terms, SYMBOL_CONTENT, load->a,
+					     load->source, type_code(load->type));
+
+	if (first->source && first->source->tested)
+		load->vetted = &first->source->site;
+	else
+		first->source = load;
+}
+
 static void describe_load(struct run *run, struct symbol *symbol, const struct place *place,
 			  struct symbol *content)
 {
@@ -289,6 +305,8 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 	if (content->chosen) {
 		symbol->chosen = !symbol->is_address;
 		symbol->source = content->source ? content->source : content;
+		if (symbol->chosen && expr && expr->op == IR_FIELD && place->pointer.base->storage)
+			recall_tests(run, symbol);
 		/* A parameter that is cast to a record with pointers is somebody's state, not
 		 * input. */
 		if (symbol->is_address &&

@@ -202,7 +202,8 @@ void sighting_count(struct run *run, enum class_id class); /* an operation was e
 void sighting_add(struct run *run, const struct sighting *sighting);
 void sighting_refute(struct sighting *sighting); /* what seemed a flaw may be our own imprecision */
 bool turn_tests_alone(const struct turn *turn,
-		      const struct symbol *counter); /* or an earlier one */
+		      const struct symbol *counter);	    /* or an earlier one */
+const struct symbol *term_counter(const struct term *term); /* one that is in it, or NULL */
 /* The operation goes wrong if `excess` is above 0. Fills in how likely that is, and why. */
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
 		  const struct term *excess);

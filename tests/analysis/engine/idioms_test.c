@@ -167,6 +167,18 @@ TEST(a_count_that_another_loop_made_is_not_the_attackers)
 		"}\n");
 }
 
+TEST(a_macro_may_make_the_same_call_twice)
+{
+	EXPECT_C(
+		"#define LEAST(a, b) ((a) < (b) ? (a) : (b))\n"
+		"static unsigned field(FILE *f) { unsigned n; rewind(f); if (fread(&n, 4, 1, f) != 1) exit(1); return n; }\n"
+		"void fixed(FILE *f) {\n"
+		"  char note[64];\n"
+		"  size_t len = LEAST(field(f), sizeof(note));\n"
+		"  if (fread(note, 1, len, f)) puts(\"read\"); // ambiguous 787\n"
+		"}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -178,4 +190,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_standard_array), CASE(a_callee_answers_for_its_own_leak),
 	  CASE(a_count_that_was_checked_still_limits_after_its_loop),
 	  CASE(an_assertion_about_a_length_is_no_check_of_it),
-	  CASE(a_count_that_another_loop_made_is_not_the_attackers))
+	  CASE(a_count_that_another_loop_made_is_not_the_attackers),
+	  CASE(a_macro_may_make_the_same_call_twice))
