@@ -3,4 +3,4 @@ BENCHMARKS  += bench-agents
 
 .PHONY: bench-agents
 bench-agents: $(B)/spoor $(B)/tests/bench/agents
-	@$(B)/tests/bench/agents $(B)/spoor $(BENCH_WORK)/scale 1 $(AGENT_FILES) 50 1000
+	@$(B)/tests/bench/agents $(B)/spoor $(SCALE) 1 $(AGENT_FILES) 50 1000

@@ -22,7 +22,8 @@ bench-store: $(B)/tests/bench/store_speed $(LARGE_STORE)
 # The fleet at full size, and at ten times that.
 
 BENCHMARKS += bench-fleet bench-queue bench-growth bench-workers
-SCALE       = $(BENCH_WORK)/scale
+# Outside our work tree, or each generated folder would be read as a part of this repository.
+SCALE      ?= $(or $(TMPDIR),/tmp)/spoor-scale-$(shell id -u)
 
 .PHONY: bench-fleet bench-queue bench-growth bench-workers
 

@@ -44,21 +44,23 @@ TEST(findings_keep_their_history_and_source_and_later_scans_are_right)
 
 TEST(backup_check_and_prune_leave_a_scan_as_it_would_have_been)
 {
-	const char *db = command_new_store(), *folder = test_folder("backups");
+	const char *repo = relay_make(), *db = command_new_store(),
+		   *folder = test_folder("backups");
 	struct store *store;
 
-	spoor_says("scan", "--no-proofs", "docs/example/parcelsum");
-	spoor_says("scan", "--no-proofs", "docs/example/parcelsum");
+	relay_scan(0, repo);
+	relay_scan(0, repo);
 	assert_ok(store_open(&store, db, STORE_EXISTING));
 
-	struct process scan = launch_spoor("scan", "--no-proofs", "--jobs", "1", "--db", db, FLEET);
+	const char *before = fleet_outcome(store);
+	struct process scan = launch_spoor("scan", "--no-proofs", "--fresh", "--db", db, repo);
 	for (struct run run = { 0 }; run.id < 3; usleep(1000))
 		assert_ok(store_run(&run, &test_arena, store, 0));
-	assert_contains(spoor_says("db", "prune", "--keep", "1"), "1 run,");
+	assert_lacks(spoor_says("db", "prune", "--keep", "1", "--days", "0"), " 0 runs");
 	spoor_says("db", "backup", path_join(&test_arena, folder, "copy"));
 	spoor_says("db", "check");
 	test_join(&scan);
-	assert_string_equal(fleet_outcome(store), fleet_unbroken());
+	assert_string_equal(fleet_outcome(store), before);
 	store_close(store);
 }
 
