@@ -1,10 +1,12 @@
 /*
  * Whether a copy has taken over a known fix. The function that the fix changed is compared with the
- * library's own, before and after: the copy must be the fixed one, or have what the fix added.
+ * library's own: the copy must be as the fix left it, have what the fix added, or be as it is
+ * today.
  */
 #include "fleet.h"
+#include "spoor/history.h"
 
-enum { ADDED_LEAST = 4, ADDED_PERCENT = 90, REWORDED_PERCENT = 33 };
+enum { ADDED_LEAST = 4, ADDED_PERCENT = 90 };
 
 static bool has_shingle(const struct print *print, uint32_t shingle)
 {
@@ -14,48 +16,70 @@ static bool has_shingle(const struct print *print, uint32_t shingle)
 	return false;
 }
 
-/* The runs of tokens that are in one revision and not in the other, and how many the copy has. */
-struct share {
-	int all, copied;
-};
-
-static struct share share_of(const struct print *copy, const struct print *one,
-			     const struct print *other)
-{
-	struct share share = { 0 };
-
-	vec_each(shingle, &one->shingles) {
-		if (has_shingle(other, *shingle))
-			continue;
-		share.all++;
-		share.copied += has_shingle(copy, *shingle);
-	}
-	return share;
-}
-
-/* A fix is often reworded afterwards, and then less of it is left, but none of what it replaced. */
 static bool has_additions(const struct print *own, const struct print *flawed,
 			  const struct print *fixed)
 {
-	struct share added = share_of(own, fixed, flawed), removed = share_of(own, flawed, fixed);
-	int percent = removed.all && !removed.copied ? REWORDED_PERCENT : ADDED_PERCENT;
+	int added = 0, taken = 0;
 
-	return added.copied >= ADDED_LEAST && added.copied * 100 >= added.all * percent;
+	vec_each(shingle, &fixed->shingles) {
+		if (has_shingle(flawed, *shingle))
+			continue;
+		added++;
+		taken += has_shingle(own, *shingle);
+	}
+	return added >= ADDED_LEAST && taken * 100 >= added * ADDED_PERCENT;
+}
+
+static bool is_same_code(const struct copy *copy, const struct print *fixed)
+{
+	return same(copy->own->ir->token_hash, fixed->ir->token_hash) ||
+	       (copy->own->shape == fixed->shape && fixed->shape != copy->original->shape);
+}
+
+/* The library's newest commit, if that is past the fix; else NULL. */
+static const char *later_commit(struct inquiry *inquiry, const char *fix)
+{
+	const struct snapshot *library = inquiry->library->member.snapshot;
+	const char *later = NULL;
+	struct history *history;
+	struct commit head;
+
+	if (history_of(&history, library))
+		return NULL;
+	if (!history_commit(&head, history, "HEAD") && !same(head.id, fix) &&
+	    release_is_spared(library, &inquiry->flaw->affected, head.id, head.id))
+		later = arena_strdup(inquiry->arena, head.id);
+	history_close(history);
+	return later;
+}
+
+static int original_at(const struct print **out, struct inquiry *inquiry, const struct copy *copy,
+		       const char *commit)
+{
+	struct repo *release;
+
+	if (fleet_release(&release, inquiry->fleet, inquiry->library, commit, inquiry->progress))
+		return -1;
+	*out = print_counterpart(release, copy->original);
+	return 0;
 }
 
 int copy_is_mended(bool *out, struct inquiry *inquiry, const struct copy *copy, const char *commit)
 {
-	const struct print *own = copy->own, *flawed = copy->original, *fixed;
-	struct repo *release;
+	const struct print *fixed;
 
 	*out = false;
-	if (!inquiry->fleet->options.parser || same(own->ir->token_hash, flawed->ir->token_hash))
+	if (!inquiry->fleet->options.parser ||
+	    same(copy->own->ir->token_hash, copy->original->ir->token_hash))
 		return 0;
-	if (fleet_release(&release, inquiry->fleet, inquiry->library, commit, inquiry->progress))
+	if (original_at(&fixed, inquiry, copy, commit))
 		return -1;
-	if ((fixed = print_counterpart(release, flawed)))
-		*out = same(own->ir->token_hash, fixed->ir->token_hash) ||
-		       (own->shape == fixed->shape && own->shape != flawed->shape) ||
-		       has_additions(own, flawed, fixed);
+	*out = fixed &&
+	       (is_same_code(copy, fixed) || has_additions(copy->own, copy->original, fixed));
+	if (*out || !(commit = later_commit(inquiry, commit)))
+		return 0;
+	if (original_at(&fixed, inquiry, copy, commit))
+		return -1;
+	*out = fixed && is_same_code(copy, fixed);
 	return 0;
 }

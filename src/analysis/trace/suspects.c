@@ -287,8 +287,8 @@ static int note_if_mended(bool *mended, struct inquiry *inquiry, const struct cl
 	if (*mended)
 		note_fixed(inquiry, variant.repo, copy.own->file, copy.own->name,
 			   (int)copy.own->ir->first_line,
-			   arena_printf(inquiry->arena, "%s() has what the fix in %.12s adds",
-					copy.own->name, commit));
+			   arena_printf(inquiry->arena, "%s() has the fix of %.12s", copy.own->name,
+					commit));
 	return 0;
 }
 
