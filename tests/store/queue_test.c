@@ -150,7 +150,8 @@ TEST(what_a_dead_process_held_of_a_budget_counts_as_spent)
 	require(!seen.spent.cost);
 	assert_ok(store_other_shares(&seen, store, 1, "lib"));
 	require(seen.spent.cost == 1 && seen.held.cost == 0.5 && seen.agents == 1);
-	assert_ok(store_leases_renew(other, -1) || store_other_shares(&seen, store, 1, "lib"));
+	assert_ok(store_leases_renew(other, -LEASE_MS) ||
+		  store_other_shares(&seen, store, 1, "lib"));
 	require(seen.spent.cost == 1.5 && seen.spent.tasks == 2 && !seen.held.cost && !seen.agents);
 	store_close(other);
 	store_close(store);
