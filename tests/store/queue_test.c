@@ -224,7 +224,7 @@ TEST(a_lost_lease_cannot_write)
 
 	assert_ok(store_leases_reclaim(other, 2));
 	assert_ok(store_task_check(frozen, &task));
-	assert_ok(store_leases_renew(frozen, -1));
+	assert_ok(store_leases_renew(frozen, -LEASE_MS));
 	assert_ok(store_leases_reclaim(frozen, 2));
 	assert_ok(store_task_check(frozen, &task));
 	assert_ok(store_leases_reclaim(other, 2));
@@ -236,7 +236,7 @@ TEST(a_lost_lease_cannot_write)
 	assert_fails(store_task_finish(frozen, &task), "lost its lease");
 	assert_fails(store_task_set_gap(frozen, &task, "unread"), "lost its lease");
 
-	assert_ok(store_leases_renew(other, -1));
+	assert_ok(store_leases_renew(other, -LEASE_MS));
 	assert_ok(store_leases_reclaim(frozen, 2));
 	assert_int_equal(load(frozen, task.id).state, TASK_FAILED);
 	store_close(other);
