@@ -191,7 +191,8 @@ static inputs triggers_of(struct arena *arena, const struct steering *steering)
 		vec_add(arena, &triggers, repeated(arena, *hint, 4 * hint->len + 1024));
 		if (hint->len)
 			vec_add(arena, &triggers,
-				repeated(arena, (struct bytes){ hint->at, 1 }, 1024));
+				repeated(arena, (struct bytes){ hint->at + hint->len - 1, 1 },
+					 1024));
 	}
 	if (!claim)
 		return triggers;

@@ -36,6 +36,7 @@
 #include "harness.h"
 
 enum { FAULTS_MAX = 256, NOTES_MAX = 32, KEPT_MAX = 64 << 10, STACK_REACH = 64 << 20 };
+enum { SHORT = 16 }; /* of an input this short, every run of bytes is tried */
 enum { KEY_UNDEFINED = 1, KEY_ACCESS, KEY_STACK, KEY_SLOW, KEY_LEAK };
 enum { TICK_US = 100000, TICKS_MAX = 3, FORK_SECONDS = 2, RUNS_UNTIMED = 32 };
 
@@ -378,14 +379,15 @@ static void shrink(int which)
 		return;
 	uint8_t *trial = malloc(size);
 	uint64_t key = shared->notes[which < shared->note_count ? which : shared->note_count - 1];
-	for (size_t run = (size + 1) / 2; run; run /= 2) {
+	for (size_t run = size <= SHORT ? size : size / 2; run;
+	     run = size <= SHORT ? run - 1 : run / 2) {
 		for (size_t at = 0; at + run <= size && has_time();) {
 			memcpy(trial, best, at);
 			memcpy(trial + at, best + at + run, size - at - run);
 			if (has_fault(trial, size - run, key))
 				memcpy(best, trial, size -= run);
 			else
-				at += run;
+				at += size <= SHORT ? 1 : run;
 		}
 	}
 	save("../shrink", best, size, O_TRUNC);
