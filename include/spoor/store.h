@@ -327,8 +327,8 @@ struct tally {
 	int deduplicated; /* confirmed or ambiguous, and not merged into another */
 	int reachable;	  /* of those, in some consumer */
 	int inbox;	  /* of those, ambiguous with no decision */
-	/* Of the candidates: rejected by Validate; not the built-in engine's; and both. */
-	int disproved, foreign, foreign_disproved;
+	/* Of the candidates: rejected by Validate; a model's; and both. */
+	int disproved, by_model, by_model_disproved;
 	int open_wishes;
 	int processes; /* that are alive and taking tasks */
 	double rate;   /* tasks ended in a second, lately; 0 if none has in the last minute */

@@ -186,7 +186,7 @@ int wish_write(struct store *store, int64_t wish, const char *state, const char 
 #define FLAG_VARIANTS 131072
 #define FLAG_RETURNED 262144
 #define FLAG_DISPROVED 524288 /* by Validate, whatever an analyst says */
-#define FLAG_FOREIGN 1048576  /* the claim is not the built-in engine's */
+#define FLAG_BY_MODEL 1048576 /* a model's hunter made the claim */
 
 int finding_require(struct store *store, const char *id);
 /* Works out a finding's status, flags and rank anew, after any change to it or its traces. */

@@ -15,10 +15,16 @@ struct summary {
 	enum attacker attacker;
 	enum life life;
 	const char *lapse;
-	bool present, merged, assigned, variants, foreign;
+	bool present, merged, assigned, variants, by_model;
 	bool doubted; /* by Report, and no analyst has answered */
 	const char *escalation;
 };
+
+static bool is_a_model(const char *engine)
+{
+	return !same(engine, ENGINE_BUILT_IN) && !same(engine, ENGINE_FUZZER) &&
+	       !engine_is_outside(engine);
+}
 
 static void read_summary(void *item, struct row *row)
 {
@@ -33,7 +39,7 @@ static void read_summary(void *item, struct row *row)
 	summary->severity = row_word(row, severity);
 	summary->attacker = row_word(row, attacker);
 	summary->life = row_word(row, life);
-	summary->foreign = !same(row_peek(row), ENGINE_BUILT_IN);
+	summary->by_model = is_a_model(row_peek(row));
 	summary->lapse = row_text(row);
 	summary->present = same(row_peek(row), "present");
 	summary->merged = row_peek(row);
@@ -80,7 +86,7 @@ static int own_flags(const struct summary *summary, enum status status)
 	       (same(summary->escalation, "escalated") ? FLAG_ESCALATED : 0) |
 	       (same(summary->escalation, "held") ? FLAG_HELD : 0) |
 	       (summary->verdict == STATUS_REJECTED ? FLAG_DISPROVED : 0) |
-	       (summary->foreign ? FLAG_FOREIGN : 0) | (summary->assigned ? FLAG_ASSIGNED : 0) |
+	       (summary->by_model ? FLAG_BY_MODEL : 0) | (summary->assigned ? FLAG_ASSIGNED : 0) |
 	       (summary->variants ? FLAG_VARIANTS : 0);
 }
 

@@ -178,8 +178,8 @@ static void add_findings(void *item, struct row *row)
 	tally->ambiguous += status == STATUS_AMBIGUOUS ? n : 0;
 	tally->rejected += status == STATUS_REJECTED ? n : 0;
 	tally->disproved += flags & FLAG_DISPROVED ? n : 0;
-	tally->foreign += flags & FLAG_FOREIGN ? n : 0;
-	tally->foreign_disproved += flags & FLAG_FOREIGN && flags & FLAG_DISPROVED ? n : 0;
+	tally->by_model += flags & FLAG_BY_MODEL ? n : 0;
+	tally->by_model_disproved += flags & FLAG_BY_MODEL && flags & FLAG_DISPROVED ? n : 0;
 	tally->deduplicated += stands ? n : 0;
 	tally->reachable += stands && flags & FLAG_REACHABLE ? n : 0;
 	tally->inbox += flags & FLAG_INBOX ? n : 0;

@@ -53,9 +53,6 @@ static void count_hunts(struct rates *out, const tasks *hunts, int64_t run)
 	map_free(&second_hunts);
 }
 
-#define BY_A_MODEL \
-	"-engine:" ENGINE_BUILT_IN "," ENGINE_FUZZER "," ENGINE_IMPORT "*," ENGINE_HUNTER "*"
-
 static int count_hunts_of(struct rates *out, struct store *store, const struct repository *repo)
 {
 	struct arena arena = { 0 };
@@ -83,8 +80,8 @@ int agents_rates(struct rates *out, struct store *store, int64_t run)
 
 	*out = (struct rates){ .candidates = tally.candidates,
 			       .rejected = tally.disproved,
-			       .model_candidates = tally.foreign,
-			       .model_rejected = tally.foreign_disproved };
+			       .model_candidates = tally.by_model,
+			       .model_rejected = tally.by_model_disproved };
 	vec_each(repo, &repos)
 		status = status || count_hunts_of(out, store, repo);
 	arena_free(&arena);
