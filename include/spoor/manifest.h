@@ -71,9 +71,6 @@ bool release_is_spared(const struct snapshot *library, const struct affected *af
 /* The repository at such a commit, under the same name and in the same vault. */
 int release_snapshot(struct snapshot **out, const struct snapshot *library, const char *commit,
 		     struct progress *progress);
-/* Appends one file as it was at a commit. */
-int release_read(struct buf *out, const struct snapshot *library, const char *commit,
-		 const char *path);
 
 /* Orders versions by their numbers, with 1.2 = v1.2.0 and 1.2-rc1 before both. */
 int version_compare(const char *a, const char *b);

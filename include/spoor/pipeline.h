@@ -54,8 +54,6 @@ bool pipeline_is_working(const struct pipeline *pipeline);
 /* Whether the run needs a model that cannot be used, so that this process will take no task. */
 bool pipeline_is_viewing(const struct pipeline *pipeline);
 
-/* Readable after this pipeline has changed the store. Read from it to clear it; it never blocks. */
-int pipeline_signal(const struct pipeline *pipeline);
 /* Looks at the store now, and not at the next poll. Any thread may call it. */
 void pipeline_wake(struct pipeline *pipeline);
 

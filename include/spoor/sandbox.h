@@ -59,7 +59,6 @@ int sandbox_scratch_write(const char *scratch, const char *name, const void *byt
 int sandbox_scratch_read(struct buf *out, const char *scratch, const char *name, size_t limit);
 /* The paths, from the scratch folder, of what is in one of its folders; sorted. */
 strings sandbox_scratch_list(struct arena *arena, const char *scratch, const char *folder);
-void sandbox_scratch_unlink(const char *scratch, const char *name);
 void sandbox_scratch_remove(const char *scratch);
 
 #endif

@@ -292,9 +292,6 @@ int store_task_log(struct store *store, int64_t task, const char *kind, const ch
 int store_task_cancel(struct store *store, int64_t task); /* a queued or running one */
 int store_task_retry(struct store *store, int64_t task);  /* as store_requeue */
 int store_task_set_priority(struct store *store, int64_t task, int priority);
-/* Steers the queued hunts of one class. Each stays the same task as it was queued as. */
-int store_hunts_set_hint(struct store *store, int64_t run, const char *repo,
-			 const char *attack_class, const char *hint);
 /* Queues a run's failed tasks afresh, for resuming it. */
 int store_retry_failed(struct store *store, int64_t run);
 
@@ -477,8 +474,6 @@ int store_finding_ids(strings *out, struct arena *arena, struct store *store,
 		      const struct query *query);
 int store_finding_row(struct finding_row *out, struct arena *arena, struct store *store,
 		      const char *id);
-/* The repositories that some finding has a trace for, sorted. */
-int store_consumers(strings *out, struct arena *arena, struct store *store);
 
 /* The findings in the inbox that hang on one fact. Those that name none have a NULL subject. */
 struct fact_group {
@@ -508,8 +503,6 @@ int store_trace_set_inputs(struct store *store, const char *finding, const char 
 /* Whether the verdict stands for these inputs; if so, it is no longer stale. */
 int store_trace_renew(bool *out, struct store *store, const char *finding, const char *consumer,
 		      const char *inputs);
-/* Marks one trace stale. store_repo_set_snapshot marks all that a changed repository is part of. */
-int store_trace_set_stale(struct store *store, const char *finding, const char *consumer);
 /* An overruled one stays, and is flagged for review. */
 int store_trace_remove(struct store *store, const char *finding, const char *consumer);
 

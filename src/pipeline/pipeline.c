@@ -26,9 +26,8 @@ int pipeline_make(struct pipeline **out, const struct scan_options *options)
 	pthread_cond_init(&pipeline->work, NULL);
 	pthread_cond_init(&pipeline->settled, NULL);
 	sem_init(&pipeline->cores, 0, (unsigned)MAX(core_count(), 2));
-	pipeline->signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pipeline->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (pipeline->signal_fd < 0 || pipeline->wake_fd < 0)
+	if (pipeline->wake_fd < 0)
 		return fail_errno("cannot make an event descriptor");
 	return rules_load(&pipeline->rules);
 }
@@ -64,7 +63,6 @@ void pipeline_stop(struct pipeline *pipeline)
 	store_close(pipeline->store);
 	parser_close(pipeline->parser);
 	rules_free(pipeline->rules);
-	close(pipeline->signal_fd);
 	close(pipeline->wake_fd);
 	sem_destroy(&pipeline->cores);
 	pthread_cond_destroy(&pipeline->work);
@@ -87,11 +85,6 @@ strings pipeline_notices(const struct pipeline *pipeline)
 bool pipeline_is_viewing(const struct pipeline *pipeline)
 {
 	return pipeline->viewing;
-}
-
-int pipeline_signal(const struct pipeline *pipeline)
-{
-	return pipeline->signal_fd;
 }
 
 void pipeline_wake(struct pipeline *pipeline)

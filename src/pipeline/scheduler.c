@@ -85,7 +85,6 @@ static void fly(struct pipeline *pipeline, struct served *served, struct flight 
 			*other = *vec_last(&pipeline->flights);
 	pipeline->flights.len--;
 	pthread_mutex_destroy(&flight->lock);
-	eventfd_write(pipeline->signal_fd, 1);
 }
 
 /* And not only watching. */
@@ -199,7 +198,6 @@ static int conclude(struct pipeline *pipeline, struct served *served)
 	if (!served->pending)
 		served->owned = store_run_own(pipeline->store, served->run, false);
 	served->open = served->pending;
-	eventfd_write(pipeline->signal_fd, 1);
 	return 0;
 }
 
@@ -312,7 +310,6 @@ static int tend_flights(struct pipeline *pipeline, int64_t elapsed)
 			flight_stop(*flight, "cancelled");
 	}
 	arena_free(&arena);
-	eventfd_write(pipeline->signal_fd, 1);
 	return store_end(pipeline->store, status || store_leases_renew(pipeline->store, LEASE_MS));
 }
 

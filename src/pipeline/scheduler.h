@@ -41,7 +41,7 @@ struct pipeline {
 	int max_attempts;
 	bool begun;   /* by this process, which has had its lock from the start */
 	bool viewing; /* the run needs a model that we cannot use, so we take no task */
-	int signal_fd, wake_fd;
+	int wake_fd;
 	sem_t cores;
 	_Atomic bool working;
 

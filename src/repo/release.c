@@ -217,34 +217,3 @@ int release_snapshot(struct snapshot **out, const struct snapshot *library, cons
 
 	return snapshot_take(out, &spec, library->source->vault, progress);
 }
-
-static int read_at(struct buf *out, struct git *git, const char *revision, const char *path)
-{
-	const char *full = arena_printf(&git->arena, "%s%s", git->prefix, path), *commit;
-	git_entries entries = { 0 };
-	size_t size;
-
-	if (git_commit_of(&commit, git, revision) || git->reader->tree(&entries, git, commit))
-		return -1;
-	vec_each(entry, &entries) {
-		if (entry->kind != TREE_FILE || !same(entry->path, full))
-			continue;
-		if (git->reader->blob(out, &size, git, entry->id, FILE_LIMIT))
-			return -1;
-		return size > FILE_LIMIT ? fail_input("%s is " TOO_LARGE, path) : 0;
-	}
-	return fail_input("there is no file %s at %.12s", path, commit);
-}
-
-int release_read(struct buf *out, const struct snapshot *library, const char *commit,
-		 const char *path)
-{
-	struct git *git;
-
-	if (snapshot_open_git(&git, library))
-		return -1;
-
-	int status = git ? read_at(out, git, commit, path) : fail_input("it has no history");
-	git_close(git);
-	return status ? fail_within("%s", library->name) : 0;
-}

@@ -149,19 +149,6 @@ strings sandbox_scratch_list(struct arena *arena, const char *scratch, const cha
 	return paths;
 }
 
-void sandbox_scratch_unlink(const char *scratch, const char *name)
-{
-	struct arena arena = { 0 };
-	const char *last;
-	int parent = open_parent(&last, &arena, scratch, name, false);
-
-	if (parent >= 0) {
-		unlinkat(parent, last, 0);
-		close(parent);
-	}
-	arena_free(&arena);
-}
-
 void sandbox_scratch_remove(const char *scratch)
 {
 	if (!scratch)

@@ -338,18 +338,6 @@ int store_task_set_priority(struct store *store, int64_t task, int priority)
 	return WRITING(store, 0, set_priority(store, task, priority));
 }
 
-int store_hunts_set_hint(struct store *store, int64_t run, const char *repo,
-			 const char *attack_class, const char *hint)
-{
-	return WRITING(
-		store, TOPIC_TASKS,
-		run_resolve(&run, store, repo) ||
-			db_run(store,
-			       "UPDATE tasks SET hint = %s WHERE repo = %s AND run = %jd"
-			       " AND attack_class = %s AND stage = 'hunt' AND state = 'queued'",
-			       hint, repo, run, attack_class));
-}
-
 /* Puts a repository's tasks from before `new_run` in the past. The last run may yet be carried. */
 int queue_retire(struct store *store, const char *repo, int64_t new_run)
 {

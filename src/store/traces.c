@@ -156,17 +156,6 @@ int store_trace_renew(bool *out, struct store *store, const char *finding, const
 	return WRITING(store, 0, renew(out, store, finding, consumer, inputs));
 }
 
-int store_trace_set_stale(struct store *store, const char *finding, const char *consumer)
-{
-	return WRITING(store, 0,
-		       finding_require(store, finding) ||
-			       db_run(store,
-				      "UPDATE traces SET stale = 1" THE_TRACE
-				      " AND verdict IS NOT NULL",
-				      finding, consumer) ||
-			       finding_refresh(store, finding));
-}
-
 static int remove_trace(struct store *store, const char *finding, const char *consumer)
 {
 	if (finding_require(store, finding) ||
@@ -194,14 +183,4 @@ int traces_forget(struct store *store, const char *finding)
 		      " AND consumer NOT IN (SELECT consumer FROM traces WHERE finding = %s)",
 		      finding, finding) ||
 	       finding_refresh(store, finding);
-}
-
-int store_consumers(strings *out, struct arena *arena, struct store *store)
-{
-	/* It steps from one name to the next along the index, where DISTINCT would read it all. */
-	return db_rows(INTO(out, arena, row_as_text), store,
-		       "WITH RECURSIVE names (name) AS (SELECT min(consumer) FROM traces UNION ALL"
-		       " SELECT (SELECT min(consumer) FROM traces WHERE consumer > name)"
-		       " FROM names WHERE name IS NOT NULL)"
-		       " SELECT name FROM names WHERE name IS NOT NULL ORDER BY name");
 }

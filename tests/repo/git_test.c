@@ -246,7 +246,6 @@ TEST(versions_are_found_by_their_tags)
 	for (size_t kind = 0; kind < COUNT(hashes); kind++) {
 		const char *folder = sample_git("libwire2", hashes[kind]),
 			   *commits[COUNT(releases)];
-		struct buf text = { 0 };
 		struct snapshot *old;
 
 		for (size_t i = 0; i < COUNT(releases); i++)
@@ -264,9 +263,6 @@ TEST(versions_are_found_by_their_tags)
 		assert_ok(release_snapshot(&old, library, commits[0], NULL));
 		assert_string_equal(sample_text(old, "version.c"), "v1.2.3");
 		snapshot_free(old);
-		assert_ok(release_read(&text, library, commits[1], "version.c"));
-		assert_string_equal(buf_finish(&text, &test_arena), "R_2_0_1");
-		assert_fails(release_read(&text, library, commits[1], "no.c"), "no file no.c");
 	}
 	assert_null(release_commit(&test_arena, SAMPLE("plain", "a.c", ""), "1.0"));
 }

@@ -345,19 +345,6 @@ TEST(a_new_run_takes_over_only_its_own_repositories)
 	store_close(store);
 }
 
-TEST(a_hint_steers_only_queued_hunts_and_makes_no_new_task)
-{
-	struct store *store = test_store();
-	struct task running = test_hunt(store, "a", "dos");
-	int64_t queued = ADD(store, HUNT("b"));
-
-	assert_ok(store_hunts_set_hint(store, 0, "lib", "dos", "callers bound it"));
-	require(!load(store, running.id).hint &&
-		same(load(store, queued).hint, "callers bound it"));
-	assert_int_equal(ADD(store, HUNT("b")), queued);
-	store_close(store);
-}
-
 TEST(the_rate_is_of_the_last_minute)
 {
 	struct store *store = test_store();
@@ -459,7 +446,7 @@ RUN_TESTS(CASE(a_task_is_queued_once), CASE(requeue_runs_an_ended_or_running_tas
 	  CASE(a_retry_waits_for_its_time), CASE(a_lost_lease_cannot_write),
 	  CASE(a_cancelled_task_learns_of_it),
 	  CASE(a_killed_process_loses_its_leases_at_once_and_spends_no_attempt),
-	  CASE(a_hint_steers_only_queued_hunts_and_makes_no_new_task),
+
 	  CASE(the_rate_is_of_the_last_minute), CASE(a_cell_follows_its_hunts),
 	  CASE(a_new_run_takes_over_only_its_own_repositories),
 	  CASE(counts_and_cells_agree_with_the_tasks_whatever_happens))
