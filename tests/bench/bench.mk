@@ -6,6 +6,7 @@ CASES       ?=
 JULIET_TOOL ?=
 JULIET      ?= $(CHECKOUTS)/juliet-test-suite-c
 PROJECTS    ?= zlib cJSON libexpat libpng tcpdump
+MILLION     ?= curl libxml2 freetype libarchive
 SEED        ?= 1
 PER_CWE     ?= 20
 ONLY        ?=
@@ -13,7 +14,7 @@ SPANS       ?=
 PEERS       ?= yes
 BENCH_WORK  ?= build/bench
 
-BENCHMARKS   += bench-juliet bench-flaws bench-scans
+BENCHMARKS   += bench-juliet bench-flaws bench-scans bench-million
 BENCH_OPTIONS = --spoor $(B)/spoor --work $(BENCH_WORK) --jobs $(JOBS) \
                 $(if $(filter no,$(PEERS)),--no-peers)
 
@@ -21,7 +22,7 @@ BENCH_OPTIONS = --spoor $(B)/spoor --work $(BENCH_WORK) --jobs $(JOBS) \
 missing = $(strip $(foreach name,$(1),$(if $($(name)),,$(name))))
 given   = $(if $(call missing,$(1)),echo "$@ is skipped: it needs $(call missing,$(1))"; exit 0;)
 
-.PHONY: bench bench-juliet bench-flaws bench-scans
+.PHONY: bench bench-juliet bench-flaws bench-scans bench-million
 
 # Only the benchmark of proofs runs them, and it names its own time.
 bench-%: export SPOOR_PROOF_TIME = 0
@@ -42,5 +43,9 @@ bench-flaws: $(B)/spoor
 		$(CASES) $(CHECKOUTS) --only $(ONLY) --spans $(SPANS)
 
 bench-scans: $(B)/spoor
-	@$(call given,CHECKOUTS) python3 tests/bench/whole_scans.py $(BENCH_OPTIONS) --together \
+	@$(call given,CHECKOUTS) python3 tests/bench/whole_scans.py $(BENCH_OPTIONS) \
 		--sample 40 $(addprefix $(CHECKOUTS)/,$(PROJECTS))
+
+bench-million: $(B)/spoor
+	@$(call given,CHECKOUTS) python3 tests/bench/whole_scans.py $(BENCH_OPTIONS) --together \
+		$(addprefix $(CHECKOUTS)/,$(MILLION))

@@ -50,7 +50,7 @@ def print_sample(outcomes: dict[str, dict[str, Outcome]], size: int) -> None:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("checkouts", type=Path, nargs="+")
-    parser.add_argument("--together", action="store_true", help="then scan all as one fleet")
+    parser.add_argument("--together", action="store_true", help="scan all as one fleet, with no peer")
     parser.add_argument("--warm", action="store_true", help="keep the cache, when tuning noise")
     parser.add_argument("--sample", type=int, default=0, help="list this many confirmed findings")
     args = parser.parse_args()
@@ -59,7 +59,12 @@ def main() -> None:
     lines = {checkout.name: count_lines(checkout) for checkout in checkouts}
     for name in (name for name, count in lines.items() if not count):
         parser.error(f"{name} has no C or C++ checked out")
-    outcomes = {checkout.name: analyse(args, checkout) for checkout in checkouts}
+    if args.together:
+        lines = {"fleet": sum(lines.values())}
+        paths = [str(path) for path in checkouts]
+        outcomes = {"fleet": {"spoor": scan(args, paths, "fleet", cold=not args.warm)}}
+    else:
+        outcomes = {checkout.name: analyse(args, checkout) for checkout in checkouts}
     runs = [(name, tool, one) for name, tools in outcomes.items() for tool, one in tools.items()]
 
     print("Noise: findings of medium severity or more (and for each 10,000 lines)\n")
@@ -70,10 +75,6 @@ def main() -> None:
     )  # fmt: skip
     if args.sample:
         print_sample(outcomes, args.sample)
-    if args.together:
-        name = f"all, {sum(lines.values()):,} lines"
-        lines[name] = sum(lines.values())
-        runs.append((name, "spoor", scan(args, [str(path) for path in checkouts], "fleet", True)))
     print(f"Speed with {args.jobs} jobs and {'a warm' if args.warm else 'an empty'} cache\n")
     print_table(
         ["Project", "Tool", "Wall s", "CPU s", "Lines/s", "Peak MiB", "Failures"],
