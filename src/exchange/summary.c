@@ -192,9 +192,11 @@ static void describe(const struct summary *summary, const struct finding *findin
 static const char *remark_on(const struct summary *summary, const struct finding *finding)
 {
 	if (finding->life == LIFE_RISK_ACCEPTED)
-		return arena_printf(summary->arena, " (until %s)", finding->accepted_until);
+		return arena_printf(summary->arena, " (until %s)",
+				    cell(summary, finding->accepted_until));
 	if (group_of(finding) == ELSEWHERE && finding->routing.component)
-		return arena_printf(summary->arena, " (in %s)", finding->routing.component);
+		return arena_printf(summary->arena, " (in %s)",
+				    cell(summary, finding->routing.component));
 	return "";
 }
 
@@ -209,8 +211,7 @@ static void list(const struct summary *summary, const members *group, size_t fir
 
 		say("| %s | %s | %s%s | %s | %s |\n", severity_name(finding->severity),
 		    cell(summary, finding->repo), cell(summary, finding->claim.title),
-		    cell(summary, remark_on(summary, finding)), cell(summary, owner_of(finding)),
-		    finding->id);
+		    remark_on(summary, finding), cell(summary, owner_of(finding)), finding->id);
 	}
 	say("%s", first < end ? "\n" : "");
 	if (end < group->len)

@@ -132,7 +132,36 @@ TEST(a_rejection_relies_on_the_line_that_its_reason_points_to)
 	assert_stands(id, "rejected", "new");
 }
 
+#define RUNNER                                                               \
+	"#include <stdio.h>\n#include <stdlib.h>\n#include <sys/socket.h>\n" \
+	"static void run(const char *s)\n{\n\tsystem(s);\n}\n"               \
+	"void from_file(void)\n{\n\tchar line[99];\n"                        \
+	"\tif (fgets(line, sizeof(line), stdin))\n\t\trun(line);\n}\n"
+#define LISTENER                                             \
+	"void from_peer(void)\n{\n\tchar line[99] = \"\";\n" \
+	"\tif (recv(3, line, 98, 0) > 0)\n\t\trun(line);\n}\n"
+
+TEST(a_rejected_or_accepted_finding_does_not_hide_a_new_caller)
+{
+	for (int accepted = 0; accepted < 2; accepted++) {
+		const char *repo = relay_make();
+
+		test_write(repo, "run.c", RUNNER);
+		relay_scan(0, repo);
+		const char *id = member_text(shown_in("run"), "id");
+		if (accepted)
+			spoor_says("accept", id, "--until", "90d", "--reason", "our own file");
+		else
+			spoor_says("overrule", id, "reject", "--reason", "our own file");
+		relay_scan(0, repo, "--fail-on", "class:injection");
+		test_write(repo, "run.c", RUNNER LISTENER);
+		relay_scan(1, repo, "--fail-on", "class:injection");
+		assert_member(spoor_json("show", id), "merged_into", "(none)");
+	}
+}
+
 RUN_TESTS(CASE(a_flaw_that_leaves_awaits_verification_and_one_that_returns_is_reopened),
 	  CASE(an_accepted_risk_fails_no_build_until_its_day_has_passed),
 	  CASE(a_rejection_lapses_while_a_guard_that_it_relies_on_is_gone),
-	  CASE(a_rejection_relies_on_the_line_that_its_reason_points_to))
+	  CASE(a_rejection_relies_on_the_line_that_its_reason_points_to),
+	  CASE(a_rejected_or_accepted_finding_does_not_hide_a_new_caller))

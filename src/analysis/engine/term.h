@@ -262,9 +262,12 @@ static inline bool sum_combine(struct sum *out, const struct sum *sum, const str
 				return false;
 			out->parts[count++] = *own;
 		}
+		int64_t had = 0;
+
+		if (own < end && own->symbol == part->symbol)
+			had = (own++)->factor;
 		if (__builtin_mul_overflow((int64_t)factor, part->factor, &total) ||
-		    (own < end && own->symbol == part->symbol &&
-		     __builtin_add_overflow(total, (own++)->factor, &total)))
+		    __builtin_add_overflow(total, had, &total))
 			return false;
 		if (total > FACTOR_MAX || total < -FACTOR_MAX || (total && count == TERM_PARTS))
 			return false;

@@ -19,7 +19,12 @@ static bool is_open(const struct finding *finding)
 	       finding_status(finding) == STATUS_AMBIGUOUS;
 }
 
-/* One that an analyst has decided comes first, then the surest, ours, the worst, the earliest. */
+static bool is_in_hand(const struct finding *finding)
+{
+	return finding->assignee || finding->escalation || finding->tickets.len;
+}
+
+/* One that is decided comes first, then the surest, ours, the worst, one in hand, the earliest. */
 static int rank(const struct finding *a, const struct finding *b)
 {
 	const struct step *x = &a->claim.sink, *y = &b->claim.sink;
@@ -28,6 +33,7 @@ static int rank(const struct finding *a, const struct finding *b)
 		(finding_status(b) == STATUS_CONFIRMED) - (finding_status(a) == STATUS_CONFIRMED),
 		engine_is_outside(a->claim.engine) - engine_is_outside(b->claim.engine),
 		(int)b->claim.severity - (int)a->claim.severity,
+		is_in_hand(b) - is_in_hand(a),
 		strcmp(x->file, y->file),
 		x->line - y->line,
 		a->claim.column - b->claim.column,
@@ -55,6 +61,29 @@ static int awaits_its_head(bool *out, struct job *job, struct store *store, cons
 	return 0;
 }
 
+/*
+ * An analyst who rejected a finding, or accepted its risk, judged the variants that it had then.
+ * That group is left as it is, so that it cannot take in and hide a later one.
+ */
+static int drop_closed(findings *group, struct job *job, struct store *store)
+{
+	struct finding head = { 0 };
+	size_t kept = 0;
+
+	vec_each(member, group) {
+		const struct finding *judged = member->merged_into ? &head : member;
+
+		if (member->merged_into && !same(head.id, member->merged_into) &&
+		    store_finding(&head, &job->arena, store, member->merged_into))
+			return -1;
+		if (is_open(member) && judged->life != LIFE_RISK_ACCEPTED &&
+		    (judged->decision == STATUS_CANDIDATE || is_open(judged)))
+			group->at[kept++] = *member;
+	}
+	group->len = kept;
+	return 0;
+}
+
 static int regroup(struct job *job, struct store *store)
 {
 	const struct finding *lead = NULL;
@@ -65,17 +94,17 @@ static int regroup(struct job *job, struct store *store)
 	    store_findings_with_cause(&group, &job->arena, store, job->task.repo,
 				      job->finding.claim.cause))
 		return -1;
-	if (awaits_its_head(&waits, job, store, &group))
+	if (awaits_its_head(&waits, job, store, &group) || drop_closed(&group, job, store))
 		return -1;
 	vec_each(member, &group)
-		if (is_open(member) && (!lead || rank(member, lead) < 0))
+		if (!lead || rank(member, lead) < 0)
 			lead = member;
 	if (!lead || waits)
 		return 0;
 	if (lead->merged_into && store_merge(store, lead->id, NULL))
 		return -1;
 	vec_each(member, &group)
-		if (member != lead && is_open(member) && !same(member->merged_into, lead->id) &&
+		if (member != lead && !same(member->merged_into, lead->id) &&
 		    store_merge(store, member->id, lead->id))
 			return -1;
 	return job->duplicate_of ? store_merge(store, lead->id, job->duplicate_of) : 0;
