@@ -7,7 +7,14 @@
 
 #include "run.h"
 
-enum { TINY_COST = 48, TINY_STATEMENTS = 8, DEPTH_MAX = 8, TARGETS_MAX = 24, TURNS_SEARCHED = 6 };
+enum {
+	TINY_COST = 48,
+	TINY_STATEMENTS = 8,
+	DEPTH_MAX = 8,
+	FEW_TARGETS = 4,
+	TARGETS_MAX = 24,
+	TURNS_SEARCHED = 6
+};
 
 static bool repeats_call(const struct ir_body *body, const struct ir_stmt *call)
 {
@@ -516,6 +523,26 @@ static void call_directly(states *out, struct run *run, struct state *state,
 		pass_unknown(out, run, state, call);
 }
 
+/* Fresh input is followed into each of a few targets, as it would be into a single one. */
+static bool call_each(states *out, struct run *run, struct state *state,
+		      const struct invocation *call, struct calls targets)
+{
+	bool has_input = false;
+
+	for (uint32_t i = 0; i < call->count; i++)
+		has_input |= !call->args[i].base && term_attacker(call->args[i].term) &&
+			     term_is_wild(call->args[i].term);
+	for (size_t i = 0; i < targets.len; i++)
+		has_input &= targets.at[i].kind != CALL_CALLBACK;
+	if (!has_input || targets.len < 2 || targets.len > FEW_TARGETS || run->plan->strict)
+		return false;
+	branch_note(run, state, run_constant(run, 0), true, true);
+	for (size_t i = 0; i < targets.len; i++)
+		call_function(out, run, i + 1 < targets.len ? state_copy(run, state) : state, call,
+			      targets.at[i].callee);
+	return true;
+}
+
 static void call_indirectly(states *out, struct run *run, struct state *state,
 			    const struct invocation *call)
 {
@@ -534,7 +561,7 @@ static void call_indirectly(states *out, struct run *run, struct state *state,
 			return;
 		}
 	}
-	if (hook_call(out, run, state, call))
+	if (call_each(out, run, state, call, targets) || hook_call(out, run, state, call))
 		return;
 	if (combine_targets(&any, run, targets))
 		apply_summary(out, run, state, call, &any);

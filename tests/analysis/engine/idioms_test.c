@@ -179,6 +179,16 @@ TEST(a_macro_may_make_the_same_call_twice)
 		"}\n");
 }
 
+TEST(input_is_followed_into_each_of_a_few_overrides)
+{
+	EXPECT_CXX(
+		"static int table[10];\n"
+		"struct Base { virtual void put(int) = 0; };\n"
+		"struct Flawed : Base { void put(int i) override { table[i] = 1; } }; // confirmed 787\n"
+		"struct Fixed : Base { void put(int i) override { if (i >= 0 && i < 10) table[i] = 1; } };\n"
+		"void use(Base *base) { base->put(getchar()); } // confirmed 787\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -191,4 +201,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_count_that_was_checked_still_limits_after_its_loop),
 	  CASE(an_assertion_about_a_length_is_no_check_of_it),
 	  CASE(a_count_that_another_loop_made_is_not_the_attackers),
-	  CASE(a_macro_may_make_the_same_call_twice))
+	  CASE(a_macro_may_make_the_same_call_twice),
+	  CASE(input_is_followed_into_each_of_a_few_overrides))
