@@ -160,7 +160,15 @@ static int check_replay(struct gate *out, struct assay *assay, const struct proo
 	return judge_replay(out, assay, proof, &got, time);
 }
 
-/* A fault in other code counts against the fix only if the same input was harmless before. */
+static bool is_in_the_fix(struct assay *assay, const struct fault *fault)
+{
+	struct step before;
+
+	return fault->depth && lab_function(assay->after->lab, fault->frames.at) &&
+	       !place_before(&before, assay, fault->frames.at);
+}
+
+/* A fault in older code counts against the fix only if the same input was harmless before. */
 static int judge(struct gate *out, struct assay *assay, struct session *session,
 		 const struct fault *fault)
 {
@@ -174,7 +182,7 @@ static int judge(struct gate *out, struct assay *assay, struct session *session,
 	if (!bypass &&
 	    replay_recalled(&before, assay->before, &assay->flawed.program, fault->input))
 		return -1;
-	if (!bypass && first_flaw(&before, &assay->flawed.fault)) {
+	if (!bypass && !is_in_the_fix(assay, fault) && first_flaw(&before, &assay->flawed.fault)) {
 		assay->others++;
 		return 0;
 	}

@@ -102,6 +102,10 @@ TEST(wrong_fixes_are_told_from_the_right_one)
 	assert_check(narrow, "fuzzing", "failed");
 	assert_check(narrow, "analysis", "failed");
 
+	/* Whatever overflows in the fix's own line did so in the old copy too. */
+	const char *leaky = "len > 16 && memcpy((char[17]){ 0 }, bytes, len)";
+	assert_check(verify(1, "--patch", patch_with(leaky)), "fuzzing", "failed");
+
 	assert_check(verify(1, "--patch", patch_with("len > 4")), "tests", "failed");
 	assert_member(spoor_json("show", id), "status", "confirmed");
 

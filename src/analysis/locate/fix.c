@@ -144,6 +144,7 @@ int fix_of_revisions(struct fix *out, struct arena *arena, struct history *histo
 static const char *patch_message(struct arena *arena, const char *patch)
 {
 	strings lines = lines_split(arena, patch), kept = { 0 };
+	bool in_subject = false; /* which a mail folds over several lines */
 
 	vec_each(line, &lines) {
 		if (starts_with(*line, "---") || starts_with(*line, "diff ") ||
@@ -156,7 +157,11 @@ static const char *patch_message(struct arena *arena, const char *patch)
 				subject = strstr(subject, "] ") + 2;
 			kept.len = 0;
 			vec_add(arena, &kept, subject);
+			in_subject = true;
+		} else if (in_subject && (**line == ' ' || **line == '\t')) {
+			kept.at[0] = arena_printf(arena, "%s %s", kept.at[0], *line + 1);
 		} else {
+			in_subject = false;
 			vec_add(arena, &kept, *line);
 		}
 	}
