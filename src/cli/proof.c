@@ -123,7 +123,7 @@ static void print_verification(const struct verification *verification)
 	if (verification->holds)
 		print_wrapped(INK_STRONG, "Resolved: %s.", verification->summary);
 	else
-		print_wrapped(INK_STRONG, "Not verified: %s.", verification->summary);
+		print_wrapped(INK_STRONG, "Nothing changes: %s.", verification->summary);
 }
 
 static int read_fix(struct remedy *out, struct cli *cli)
