@@ -274,7 +274,8 @@ int fleet_widen(const struct index **out, struct fleet *fleet, struct repo *repo
 	how.branches &= !options.other_branches;
 	if (!(how.branches || how.defines.len) || !fleet->options.parser)
 		return 0;
-	if (how.files.len)
+	/* With more defines, every file would be parsed anew. */
+	if (how.files.len && !how.defines.len)
 		how.files = joined(&arena, &how.files, &repo->member.branch_files);
 	strings_sort(&how.files);
 	const char *key = arena_printf(&arena, "%d %s\n%s", how.branches,
