@@ -160,7 +160,8 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 		if (vetting_of(symbol))
 			sighting->check = vetting_of(symbol);
 		limiter = limiter_of(known, part, direction);
-		if (!limiter && symbol->kind == SYMBOL_COUNTER && symbol->a)
+		if (!limiter && symbol->kind == SYMBOL_COUNTER && symbol->a &&
+		    !term_is_chosen(symbol->a))
 			limiter = term_symbol(symbol->a);
 		if (limiter) {
 			sighting->inputs |= limiter->inputs;

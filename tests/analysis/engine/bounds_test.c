@@ -32,6 +32,22 @@ TEST(a_signed_value_needs_a_lower_bound_too)
 		 "}\n");
 }
 
+TEST(a_loop_up_to_a_callers_length_needs_an_upper_bound)
+{
+	EXPECT_C("void indexed(const char *bytes, size_t len) {\n"
+		 "  char to[16];\n"
+		 "  for (size_t i = 0; i < len; i++) to[i] = bytes[i]; // confirmed 787\n"
+		 "}\n"
+		 "void counted_down(const char *bytes, size_t len) {\n"
+		 "  char to[16], *at = to;\n"
+		 "  while (len--) *at++ = *bytes++; // confirmed 787\n"
+		 "}\n"
+		 "void fixed(const char *bytes, size_t len) {\n"
+		 "  char to[16];\n"
+		 "  for (size_t i = 0; i < len && i < sizeof(to); i++) to[i] = bytes[i];\n"
+		 "}\n");
+}
+
 TEST(loops_keep_their_counters_within_bounds)
 {
 	EXPECT_C("void loops(void) {\n"
@@ -213,6 +229,7 @@ TEST(a_value_made_of_itself_many_times_over_is_reported)
 RUN_TESTS(CASE(a_value_made_of_itself_many_times_over_is_reported), CASE(a_check_may_fall_short),
 	  CASE(a_length_from_a_socket_needs_an_upper_bound),
 	  CASE(a_signed_value_needs_a_lower_bound_too),
+	  CASE(a_loop_up_to_a_callers_length_needs_an_upper_bound),
 	  CASE(loops_keep_their_counters_within_bounds),
 	  CASE(the_heap_has_the_size_that_was_asked_for),
 	  CASE(an_array_in_a_record_has_bounds_of_its_own),
