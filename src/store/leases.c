@@ -319,9 +319,11 @@ int store_task_check(struct store *store, const struct task *task)
 	return check_lease(task, now.state, now.fence);
 }
 
+/* A task that went with a crashed server's last commits is as a lease that was lost. */
 static int load_held(struct entry *out, struct store *store, const struct task *task)
 {
-	return queue_load(out, store, task->id) ||
+	return db_rows(INTO_ONE(out, &store->scratch, row_as_entry), store,
+		       "SELECT " ENTRY_COLUMNS " FROM tasks WHERE id = %jd", task->id) ||
 	       check_lease(task, out->task.state, out->task.fence);
 }
 

@@ -345,6 +345,18 @@ TEST(a_new_run_takes_over_only_its_own_repositories)
 	store_close(store);
 }
 
+TEST(a_task_that_the_store_has_lost_is_a_lost_lease)
+{
+	struct store *store = test_store();
+	struct task task = test_hunt(store, "a", "dos");
+
+	task.id += 100;
+	require(store_task_fail(store, &task, "it broke", NO_RETRY) &&
+		error_kind() == ERROR_CANCELLED);
+	require(store_task_finish(store, &task) && error_kind() == ERROR_CANCELLED);
+	store_close(store);
+}
+
 TEST(the_rate_is_of_the_last_minute)
 {
 	struct store *store = test_store();
@@ -449,4 +461,5 @@ RUN_TESTS(CASE(a_task_is_queued_once), CASE(requeue_runs_an_ended_or_running_tas
 
 	  CASE(the_rate_is_of_the_last_minute), CASE(a_cell_follows_its_hunts),
 	  CASE(a_new_run_takes_over_only_its_own_repositories),
+	  CASE(a_task_that_the_store_has_lost_is_a_lost_lease),
 	  CASE(counts_and_cells_agree_with_the_tasks_whatever_happens))
