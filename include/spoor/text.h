@@ -30,6 +30,8 @@ int text_read(char **out, struct arena *arena, const char *path, size_t limit);
 
 /* Line `number` (from 1) without its line end, or NULL. */
 char *text_line(struct arena *arena, const char *text, size_t len, int number);
+/* The first place at or after `from` where the text has that whole identifier, or NULL. */
+const char *text_find_word(const char *text, const char *from, const char *word);
 char *text_trim(struct arena *arena, const char *text);
 /* Text copied from a web page has no-break spaces that its reader cannot see. */
 void text_plain_spaces(char *text);

@@ -181,6 +181,21 @@ char *text_line(struct arena *arena, const char *text, size_t len, int number)
 	return NULL;
 }
 
+static bool is_word_part(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+const char *text_find_word(const char *text, const char *from, const char *word)
+{
+	size_t len = strlen(word);
+
+	for (const char *at = from; len && (at = strstr(at, word)); at++)
+		if ((at == text || !is_word_part(at[-1])) && !is_word_part(at[len]))
+			return at;
+	return NULL;
+}
+
 char *text_trim(struct arena *arena, const char *text)
 {
 	while (isspace((unsigned char)*text))

@@ -1,8 +1,8 @@
-#include <ctype.h>
 #include <string.h>
 
 #include "source.h"
 #include "spoor/os.h"
+#include "spoor/text.h"
 
 /* A lexer that counts lines. */
 struct reader {
@@ -128,24 +128,9 @@ const struct span *source_span_at(const spans *all, int line)
 	return NULL;
 }
 
-static bool is_word_part(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
-static const char *find_word(const char *text, const char *from, const char *word)
-{
-	size_t len = strlen(word);
-
-	for (const char *at = from; len && (at = strstr(at, word)); at += len)
-		if ((at == text || !is_word_part(at[-1])) && !is_word_part(at[len]))
-			return at;
-	return NULL;
-}
-
 bool source_has_word(const char *text, const char *word)
 {
-	return find_word(text, text, word);
+	return text_find_word(text, text, word);
 }
 
 bool source_defines(const char *text, const char *function)
@@ -165,7 +150,7 @@ static bool is_assigned(const char *text, const char *word, int names)
 {
 	const char *end = text + strlen(text);
 
-	for (const char *at = text; (at = find_word(text, at, word));) {
+	for (const char *at = text; (at = text_find_word(text, at, word));) {
 		at += strlen(word);
 
 		struct lexer lexer = { at, end, true };

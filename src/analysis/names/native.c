@@ -1,10 +1,10 @@
 /* Calls that leave the language for C: extern "C", cgo, ctypes, cffi, Node's FFIs, JNI and JNA. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "search.h"
 #include "spoor/manifest.h"
+#include "spoor/text.h"
 
 /* What any of the repositories has made of a name. */
 struct standing {
@@ -106,29 +106,18 @@ static bool is_handle_call(struct search *search, const struct edge *edge, bool 
 	return edge->from->file->names->tables->loads_native;
 }
 
-static const char *find_word(const char *text, const char *from, const char *word)
-{
-	for (const char *at = from; (at = strstr(at, word)); at++) {
-		unsigned char before = at > text ? at[-1] : ' ', after = at[strlen(word)];
-
-		if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
-			return at;
-	}
-	return NULL;
-}
-
 bool text_names(const char *text, const char *word)
 {
-	return find_word(text, text, word);
+	return text_find_word(text, text, word);
 }
 
 /* Whether the C function called is defined in the cgo preamble, with a body that names `symbol`. */
 static bool preamble_wraps(const struct edge *edge, const char *symbol)
 {
 	const char *text = edge->from->file->preamble,
-		   *at = text ? find_word(text, text, edge->use->name) : NULL;
+		   *at = text ? text_find_word(text, text, edge->use->name) : NULL;
 	const char *body = at ? at + strcspn(at, "{;") : "",
-		   *mention = *body == '{' ? find_word(text, body, symbol) : NULL;
+		   *mention = *body == '{' ? text_find_word(text, body, symbol) : NULL;
 
 	for (int depth = 0; mention && body < mention; body++)
 		if (!(depth += (*body == '{') - (*body == '}')))
