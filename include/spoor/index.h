@@ -30,6 +30,8 @@ struct index_options {
 	/* Also turn on the preprocessor conditions that some other build would. */
 	bool other_branches;
 	strings branch_files; /* if any are given, only in the units that hold these */
+	/* Another index of the snapshot, which outlives this one and lends it what is the same. */
+	const struct index *elder;
 	/* What one file may take of processor time and of memory; 0 for the defaults. */
 	int limit_seconds, limit_megabytes;
 };
@@ -73,9 +75,12 @@ struct index {
 	VEC(struct recipe) recipes;	   /* one for each unit */
 	VEC(struct unread_file) unread;
 	VEC(struct missing_header) missing;
+	strings branch_files; /* those of the product in which other builds have more code */
 	bool has_compile_db;
 	uint64_t digest;       /* of all the units */
 	size_t parsed, cached; /* how the units were come by */
+	const void *owner;     /* the value that keeps it, if it is in a stock */
+	struct map own;	       /* private: by digest, the units that are not borrowed */
 	struct arena arena;
 };
 
@@ -84,5 +89,8 @@ int index_build(struct index **out, struct parser *parser, const struct snapshot
 		const struct index_options *options, struct progress *progress);
 void index_free(struct index *index);
 bool index_excludes(const struct index_options *options, const char *path);
+
+/* One of C, C++, POSIX or the C library, as opposed to one that a package adds. */
+bool system_header_is_standard(const char *name);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "build.h"
+#include "spoor/graph.h"
 #include "spoor/hash.h"
 #include "system.h"
 
@@ -272,6 +273,37 @@ static int by_path(const void *left, const void *right)
 		      (*(struct item *const *)right)->plan.source->path);
 }
 
+/* Tests and examples are not worth another parse. */
+static void list_branch_files(struct index *index)
+{
+	struct map seen = { 0 };
+
+	vec_each(unit, &index->units) {
+		vec_each(hole, &(*unit)->holes) {
+			if (!hole->condition || map_get(&seen, hole->file) ||
+			    code_role((*unit)->file) != ROLE_PRODUCT)
+				continue;
+			map_put(&seen, hole->file, hole);
+			vec_add(&index->arena, &index->branch_files, hole->file);
+		}
+	}
+	map_free(&seen);
+}
+
+/* The digest takes in the file's name, so no two of an index's units have the same. */
+static const struct ir_unit *take_unit(struct index *index, struct item *item,
+				       const struct index *elder)
+{
+	struct ir_unit *unit =
+		elder ? map_get_bytes(&elder->own, &item->digest, sizeof(item->digest)) : NULL;
+
+	if (unit)
+		return unit;
+	unit = map_enter(&index->own, &item->digest, sizeof(item->digest))->value = item->unit;
+	item->unit = NULL;
+	return unit;
+}
+
 static void gather(struct index *index, struct build *build)
 {
 	struct map copies = { 0 };
@@ -285,14 +317,15 @@ static void gather(struct index *index, struct build *build)
 			continue;
 		}
 		*(item->parsed ? &index->parsed : &index->cached) += 1;
-		vec_add(&index->arena, &index->units, item->unit);
 		vec_add(&index->arena, &index->recipes,
 			plan_recipe(&index->arena, &copies, &item->plan));
 		index->digest = hash_number(index->digest, item->digest);
 		list_missing(index, item);
-		item->unit = NULL;
+		vec_add(&index->arena, &index->units,
+			take_unit(index, item, build->tree.options->elder));
 	}
 	map_free(&copies);
+	list_branch_files(index);
 	index->has_compile_db = build->commands.by_file.entries.len;
 	if (build->commands.error)
 		add_unread(index, build->commands.path, build->commands.error);
@@ -334,8 +367,9 @@ void index_free(struct index *index)
 {
 	if (!index)
 		return;
-	vec_each(unit, &index->units)
-		ir_free_unit((struct ir_unit *)*unit);
+	map_each(unit, &index->own)
+		ir_free_unit(unit->value);
+	map_free(&index->own);
 	arena_free(&index->arena);
 	free(index);
 }

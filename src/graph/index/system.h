@@ -7,8 +7,6 @@
 strings system_folders(struct arena *arena, bool cxx); /* in the order of search */
 void system_mounts(job_pairs *out, struct arena *arena);
 
-/* One of C, C++, POSIX or the C library, as opposed to one that a package adds. */
-bool system_header_is_standard(const char *name);
 bool system_header_is_iso(const char *name);
 bool system_header_is_foreign(const char *name); /* of a missing one: another platform's */
 
