@@ -46,6 +46,9 @@ struct manifests manifests_read(struct arena *arena, const struct snapshot *snap
 
 /* Whether two names are the same package's: zlib, ZLIB, z, libz-sys and zlib1g-dev all are. */
 bool package_names_match(const char *a, const char *b);
+/* For tables: names that match, or a use and what provides it, share a key. `url` may be NULL. */
+strings package_keys(struct arena *arena, const char *name, const char *url);
+bool path_is_vendored(const char *path); /* it is in a folder such as third_party */
 /* Whether a use, by its name or its URL, is of the repository that `library` was read from. */
 bool manifests_provide(const struct manifests *library, const struct use *use);
 /*

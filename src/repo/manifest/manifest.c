@@ -146,6 +146,13 @@ void reading_library(struct reading *reading, int line, const char *name)
 	reading->registry = registry;
 }
 
+bool path_is_vendored(const char *path)
+{
+	return !fnmatch("?(*/)@(vendor?(ed)|third?([-_])party|3rd?([-_])party|extern?(al?(s))|"
+			"?(_)deps|subprojects|bundled)/*",
+			path, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
 /* Whether a file is part of somebody else's project, which is only kept here. */
 static bool is_vendored(const struct reading *reading)
 {
@@ -153,9 +160,7 @@ static bool is_vendored(const struct reading *reading)
 		if (starts_with(reading->file, module->key) &&
 		    reading->file[module->key_len] == '/')
 			return true;
-	return !fnmatch("?(*/)@(vendor?(ed)|third?([-_])party|3rd?([-_])party|extern?(al?(s))|"
-			"?(_)deps|subprojects|bundled)/*",
-			reading->file, FNM_EXTMATCH | FNM_CASEFOLD);
+	return path_is_vendored(reading->file);
 }
 
 static const char *own_key(struct arena *arena, const char *registry, const char *name)

@@ -108,6 +108,30 @@ static const char *project_in_url(struct arena *arena, const char *url)
 	return last;
 }
 
+static void add_key(strings *keys, struct arena *arena, const char *name)
+{
+	const char *stem = package_stem(arena, name);
+	size_t len = strlen(stem);
+
+	while (len > 1 && isdigit((unsigned char)stem[len - 1]))
+		len--;
+	strings_add_once(arena, keys, arena_strndup(arena, stem, len));
+}
+
+strings package_keys(struct arena *arena, const char *name, const char *url)
+{
+	char *dashed = arena_strdup(arena, name);
+	strings keys = { 0 };
+
+	for (char *c = dashed; (c = strpbrk(c, "_.")); c++)
+		*c = '-';
+	add_key(&keys, arena, name);
+	add_key(&keys, arena, dashed);
+	if (url)
+		add_key(&keys, arena, project_in_url(arena, url));
+	return keys;
+}
+
 static bool provides(const struct manifests *library, const struct use *use, bool strict)
 {
 	struct arena arena = { 0 };
