@@ -246,6 +246,8 @@ enum { LEASE_MS = 30000 };
  * its oldest. Gives an id of 0 if none is ready or the run is paused. `attempts` includes this one.
  */
 int store_claim(struct task *out, struct arena *arena, struct store *store, int64_t run);
+/* Whether this handle's claims stay with one repository while it has tasks of their priority. */
+void store_stay(struct store *store, bool stays);
 /* A counter that rises when overrides change or a run gains a repository, as of the last claim. */
 int64_t store_setup(const struct store *store);
 

@@ -48,8 +48,9 @@ static int find_next(struct next *out, struct arena *arena, struct store *store,
 	sql_raw(&sql, run ? " = (SELECT coalesce(" : " IN (SELECT coalesce(");
 	sql_add(&sql, "(SELECT id" READY " AND run = runs.id AND tier < %d", tier);
 	end_choice(&sql, store);
-	sql_add(&sql, ", (SELECT id" READY " AND run = runs.id AND tier = %d AND repo > %s", tier,
-		after);
+	sql_add(&sql, ", (SELECT id" READY " AND run = runs.id AND tier = %d", tier);
+	sql_raw(&sql, store->stays ? " AND repo >=" : " AND repo >");
+	sql_add(&sql, " %s", after);
 	end_choice(&sql, store);
 	sql_add(&sql, ", (SELECT id" READY " AND run = runs.id");
 	end_choice(&sql, store);
@@ -144,6 +145,11 @@ int store_claim(struct task *out, struct arena *arena, struct store *store, int6
 
 	*out = status ? (struct task){ 0 } : next.entry.task;
 	return status;
+}
+
+void store_stay(struct store *store, bool stays)
+{
+	store->stays = stays;
 }
 
 int64_t store_setup(const struct store *store)

@@ -26,6 +26,7 @@ struct store {
 	int64_t setup;	  /* as of the last claim */
 	int64_t promoted; /* when tasks were last looked at whose time may have come */
 	int tier;	  /* of the last claim */
+	bool stays;	  /* the turn passes only when a repository has no more */
 	struct map turns; /* by tier: the repository that was last served, on the heap */
 	struct arena arena;
 	/* The open transaction: */
