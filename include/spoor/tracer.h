@@ -1,6 +1,7 @@
 /*
- * Trace: whether outside input gets to one flaw in one consumer. A fleet works out who uses what,
- * links each consumer with its libraries when it is first asked about, and keeps the result.
+ * Trace: whether outside input gets to one flaw in one consumer. A fleet keeps a summary of each
+ * member, from which it works out who uses what. Code is loaded and linked only for a question, and
+ * is kept in a stock.
  * "Unreachable" needs evidence; where there is none the verdict is "uncertain", with a wish.
  * Any number of threads may use one fleet.
  */
@@ -9,7 +10,7 @@
 
 #include "spoor/affected.h"
 #include "spoor/domain.h"
-#include "spoor/index.h"
+#include "spoor/index_stock.h"
 #include "spoor/rules.h"
 
 /* The reason codes of an uncertain verdict. */
@@ -22,14 +23,13 @@
 #define OBSTACLE_UNKNOWN_SOURCE "unknown_source"
 #define OBSTACLE_INDIRECT_INPUT "indirect_input"
 
-/* One repository of the fleet. All but the first three may be left out. */
+/* One repository of the fleet. All but the first two may be left out. */
 struct member {
 	const char *name;
 	const struct snapshot *snapshot;
-	const struct index *index;
-	const struct index_options *options; /* those that the index was built with */
-	/* Files whose other branches are parsed anyway, so one view of them serves every trace. */
-	strings branch_files;
+	const struct index_options *options;
+	const struct index *index; /* as built with those; if NULL, it is built when needed */
+	const void *owner;	   /* the stock's value that keeps the snapshot and the options */
 	/* From the config file: */
 	strings uses;	     /* libraries, each NAME or NAME@VERSION */
 	const char *version; /* of the member itself */
@@ -48,7 +48,8 @@ struct fleet_options {
 	 * it pins. With no parser, a verdict that needs either is uncertain.
 	 */
 	struct parser *parser;
-	const char *vault;
+	struct stock *stock; /* NULL for one of its own, with no budget */
+	const void *owner;   /* the value there that keeps the fleet */
 };
 
 /* Copies the array of members, and borrows all that they point to. Opening is cheap. */
@@ -62,11 +63,17 @@ int fleet_dependencies(dependencies *out, struct arena *arena, struct fleet *fle
 
 /*
  * The members worth tracing for a library's flaws: those that use it, directly, through others or
- * as a copy, and the library itself if it has programs of its own or nobody else uses it. For any
- * other member, fleet_trace() answers not_linked at once, without linking anything.
+ * as a vendored copy, and the library itself if it has programs of its own or nobody else uses it.
  */
 int fleet_consumers(strings *out, struct arena *arena, struct fleet *fleet, const char *library,
 		    struct progress *progress);
+
+/*
+ * Adds those that have, or link, a copy of one of these functions of the library. For any other
+ * member, fleet_trace() answers not_linked at once, without linking anything.
+ */
+int fleet_add_copiers(strings *consumers, struct arena *arena, struct fleet *fleet,
+		      const char *library, const strings *flawed, struct progress *progress);
 
 /* Claims, or else function names. The flaw is reached if any one of them is. */
 struct flaw {
@@ -93,5 +100,8 @@ struct trace_result {
  */
 int fleet_trace(struct trace_result *out, struct arena *arena, struct fleet *fleet,
 		const struct flaw *flaw, const char *consumer, struct progress *progress);
+
+/* With its own copy of every text that the tracer wrote. */
+struct trace trace_copy(struct arena *arena, const struct trace *from);
 
 #endif

@@ -27,6 +27,7 @@ const struct setting_key pipeline_settings[] = {
 	  NULL }, /* without progress, then it fails; 600 */
 	{ "scan", "proof_seconds", SETTING_NUMBER,
 	  NULL }, /* for each repository; 0 for no proofs */
+	{ "scan", "memory_megabytes", SETTING_NUMBER, NULL },
 	{ "scan", "watch_seconds", SETTING_NUMBER, NULL },
 	{ "scan", "parse_seconds", SETTING_NUMBER, NULL }, /* these two are for each file */
 	{ "scan", "parse_megabytes", SETTING_NUMBER, NULL },

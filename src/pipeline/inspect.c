@@ -56,7 +56,7 @@ int inspection_open(struct inspection **out, const struct scan_options *options,
 	struct pipeline *pipeline;
 	int status = pipeline_make(&pipeline, options);
 
-	job_begin(&inspection->job, pipeline, workspace_open());
+	job_begin(&inspection->job, pipeline, shared_open(options->settings));
 	inspection->job.progress.report = pass_on;
 	inspection->progress = progress;
 	if (status || prepare(inspection, pipeline)) {
@@ -71,8 +71,8 @@ void inspection_close(struct inspection *inspection)
 {
 	if (!inspection)
 		return;
-	shared_release(&inspection->job);
-	workspace_close(inspection->job.workspace);
+	basket_empty(&inspection->job.basket);
+	stock_close(inspection->job.basket.stock);
 	pipeline_stop(inspection->job.pipeline);
 	if (inspection->folder)
 		folder_remove(inspection->folder);
@@ -98,34 +98,6 @@ int inspection_survey(struct survey *out, struct inspection *inspection, const c
 	return 0;
 }
 
-static steps steps_copy(struct arena *arena, const steps *from)
-{
-	steps copy = { 0 };
-
-	vec_each(step, from)
-		vec_add(arena, &copy,
-			(struct step){ arena_strdup(arena, step->repo),
-				       arena_strdup(arena, step->file),
-				       arena_strdup(arena, step->function), step->line, step->hop,
-				       arena_strdup(arena, step->note) });
-	return copy;
-}
-
-/* A trace borrows names from the graph, which goes with the inspection. */
-static struct trace trace_copy(struct arena *arena, const struct trace *from)
-{
-	struct trace copy = *from;
-	const char **texts[] = { &copy.consumer,	&copy.reason_code,     &copy.reason,
-				 &copy.build_condition, &copy.library_version, &copy.searched,
-				 &copy.not_searched,	&copy.flips_if };
-
-	for (size_t i = 0; i < COUNT(texts); i++)
-		*texts[i] = arena_strdup(arena, *texts[i]);
-	copy.path = steps_copy(arena, &from->path);
-	copy.blockers = steps_copy(arena, &from->blockers);
-	return copy;
-}
-
 static int trace_all(traces *out, struct arena *arena, struct inspection *inspection,
 		     const struct trace_question *question, const strings *consumers)
 {
@@ -146,6 +118,7 @@ static int trace_all(traces *out, struct arena *arena, struct inspection *inspec
 
 		if (fleet_trace(&result, &job->arena, fleet, &flaw, *consumer, &job->progress))
 			return -1;
+		/* It may borrow from the fleet, which goes with the inspection. */
 		vec_add(arena, out, trace_copy(arena, &result.trace));
 	}
 	return 0;

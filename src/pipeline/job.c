@@ -17,10 +17,10 @@ static const struct stage_ops *stage_of(const struct job *job)
 	return task_is_proof(&job->task) ? &proof_stage : stages[job->task.stage];
 }
 
-void job_begin(struct job *job, struct pipeline *pipeline, struct workspace *workspace)
+void job_begin(struct job *job, struct pipeline *pipeline, struct stock *stock)
 {
 	job->pipeline = pipeline;
-	job->workspace = workspace;
+	job->basket = (struct basket){ .stock = stock, .progress = &job->progress };
 	job->options = &pipeline->options;
 	job->rules = pipeline->rules;
 	job->agents = pipeline->agents;

@@ -147,8 +147,9 @@ int recall_validation(struct validation *out, struct job *job, struct analysis *
 
 static int add_repository(struct buf *text, strings *repos, struct job *job, const char *repo)
 {
-	const struct index *index;
+	const struct snapshot *snapshot;
 	dependencies edges;
+	uint64_t digest;
 
 	if (WITH_STORE(job, store_dependencies(&edges, &job->arena, store, repo, NULL)))
 		return -1;
@@ -157,9 +158,9 @@ static int add_repository(struct buf *text, strings *repos, struct job *job, con
 			   edge->version ? edge->version : "");
 		strings_add_once(&job->arena, repos, edge->library);
 	}
-	if (job_index(&index, job, repo))
+	if (job_snapshot(&snapshot, job, repo) || job_index_digest(&digest, job, repo))
 		return error_kind() == ERROR_INPUT ? 0 : -1; /* it is not in the fleet */
-	buf_printf(text, "%s %s %" PRIx64 "\n", repo, index->snapshot->id, index->digest);
+	buf_printf(text, "%s %s %" PRIx64 "\n", repo, snapshot->id, digest);
 	return 0;
 }
 

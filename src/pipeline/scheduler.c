@@ -64,7 +64,7 @@ static void fly(struct pipeline *pipeline, struct served *served, struct flight 
 	int interruptions = store_interruptions(pipeline->store);
 
 	pthread_mutex_init(&flight->lock, NULL);
-	job_begin(&flight->job, pipeline, served->workspace);
+	job_begin(&flight->job, pipeline, served->stock);
 	flight->job.setup = store_setup(pipeline->store);
 	flight->job.progress.report = flight_report;
 	vec_push(&pipeline->flights, flight);
@@ -73,7 +73,7 @@ static void fly(struct pipeline *pipeline, struct served *served, struct flight 
 	pthread_mutex_unlock(&pipeline->lock);
 
 	int status = job_perform(&flight->job);
-	shared_release(&flight->job);
+	basket_empty(&flight->job.basket);
 
 	pthread_mutex_lock(&pipeline->lock);
 	if (status)
@@ -103,6 +103,7 @@ static bool work_once(struct pipeline *pipeline)
 
 		if (!is_working(pipeline, served) || served->active >= served->workers)
 			continue;
+		store_stay(pipeline->store, stock_is_short(served->stock));
 		if (store_claim(&job->task, &job->arena, pipeline->store, served->run))
 			give_up(pipeline);
 		else if (job->task.id)
@@ -165,7 +166,7 @@ static struct served *served_run(struct pipeline *pipeline, int64_t run)
 			return *served;
 	struct served *served = arena_new(&pipeline->arena, struct served);
 	*served = (struct served){ .run = run,
-				   .workspace = workspace_open(),
+				   .stock = shared_open(pipeline->options.settings),
 				   .owned = pipeline->begun && run == pipeline->run };
 	vec_push(&pipeline->served, served);
 	return served;
@@ -400,7 +401,7 @@ void scheduler_stop(struct pipeline *pipeline)
 	if (pipeline->workers.len)
 		store_leases_release(pipeline->store);
 	vec_each(served, &pipeline->served)
-		workspace_close((*served)->workspace);
+		stock_close((*served)->stock);
 	vec_free(&pipeline->served);
 	vec_free(&pipeline->flights);
 	vec_free(&pipeline->workers);

@@ -10,7 +10,7 @@
 /* A run whose tasks this process is taking. */
 struct served {
 	int64_t run;
-	struct workspace *workspace;
+	struct stock *stock;
 	bool open;  /* it has tasks to do, or is still to be concluded */
 	bool owned; /* we hold its lock */
 	int workers, active;
@@ -94,7 +94,7 @@ int scheduler_start(struct pipeline *pipeline);
 void scheduler_stop(struct pipeline *pipeline);
 
 /* job.c */
-void job_begin(struct job *job, struct pipeline *pipeline, struct workspace *workspace);
+void job_begin(struct job *job, struct pipeline *pipeline, struct stock *stock);
 int job_perform(struct job *job); /* fails only if not even the failure could be stored */
 
 /* config.c */

@@ -1,37 +1,28 @@
-/*
- * Values that many jobs share. Each is made once, by the first job to ask, and counts its users.
- * Whatever is asked for while a value is being made is a part of that value: it lives at least as
- * long, and when the part is forgotten, so is the whole.
- */
+/* Values that many jobs share: a run's stock, in which each kind has one value for a repository. */
 #ifndef PIPELINE_SHARED_H
 #define PIPELINE_SHARED_H
 
-#include "spoor/base.h"
+#include "spoor/settings.h"
+#include "spoor/stock.h"
 
 struct job;
-typedef VEC(struct shared *) shared_list;
 
+/* As in an order. */
 struct shared_kind {
 	const char *name;
 	size_t size;
-	/* Fills a zeroed value. The arena lives as long as the value does. */
 	int (*make)(void *value, struct arena *arena, struct job *job, const char *repo);
-	void (*free)(void *value); /* also of one that `make` left half done; may be NULL */
-	bool keep_failure;	   /* do not try again until it is forgotten */
+	void (*free)(void *value);
+	enum { SHARED_LASTS, SHARED_KEEPS_FAILURE, SHARED_PERISHES } life;
 };
 
-struct workspace;
-struct workspace *workspace_open(void);
-void workspace_close(struct workspace *workspace);
+struct stock *shared_open(const struct settings *settings);
 
-/* NULL on failure. */
+/* As stock_take, stock_has, stock_prepare and stock_forget. */
 void *shared_get(struct job *job, const struct shared_kind *kind, const char *repo);
 bool shared_is_made(struct job *job, const struct shared_kind *kind, const char *repo);
-/* Makes a value for whoever will need it, unless another job has begun to. */
 void shared_prepare(struct job *job, const struct shared_kind *kind, const char *repo);
-/* Forgets a value if it failed or `outdated` says so. Those who hold it keep it. */
 void shared_forget(struct job *job, const struct shared_kind *kind, const char *repo,
 		   bool (*outdated)(const void *value, const void *data), const void *data);
-void shared_release(struct job *job); /* all that the job holds */
 
 #endif

@@ -57,10 +57,8 @@ struct job {
 
 	/* Private to the scheduler and the workspace. */
 	struct pipeline *pipeline;
-	struct workspace *workspace;
+	struct basket basket;
 	int64_t setup; /* store_setup, when it was claimed */
-	shared_list held;
-	struct shared *making;
 	size_t claims_saved;
 };
 

@@ -93,7 +93,7 @@ static int is_unchanged(bool *out, struct job *job, int64_t run, const char *rep
 	const struct snapshot *snapshot;
 	struct index_options options;
 	struct basis then;
-	const struct index *index;
+	uint64_t digest;
 
 	if (job_snapshot(&snapshot, job, repo) || job_options(&options, &job->arena, job, repo) ||
 	    WITH_STORE(job, store_basis(&then, &job->arena, store, run, repo)))
@@ -101,9 +101,9 @@ static int is_unchanged(bool *out, struct job *job, int64_t run, const char *rep
 	*out = same(then.given, basis_of(job, snapshot, &options));
 	if (!*out || !parsed)
 		return 0;
-	if (job_index(&index, job, repo))
+	if (job_index_digest(&digest, job, repo))
 		return -1;
-	*out = same(then.parsed, as_text(&job->arena, index->digest));
+	*out = same(then.parsed, as_text(&job->arena, digest));
 	return 0;
 }
 
@@ -130,7 +130,7 @@ static int make_twin(void *value, struct arena *arena UNUSED, struct job *job,
 int job_twin(int64_t *out, struct job *job)
 {
 	static const struct shared_kind kind = { "comparison with the last run", sizeof(int64_t),
-						 make_twin, NULL, false };
+						 make_twin, NULL, SHARED_LASTS };
 	const int64_t *twin;
 	areas known;
 

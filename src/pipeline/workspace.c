@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "scheduler.h"
+#include "spoor/index_stock.h"
 #include "spoor/reuse.h"
 
 static const char *vault_of(struct job *job)
@@ -41,7 +42,8 @@ static void free_snapshot(void *value)
 }
 
 static const struct shared_kind snapshot_kind = { "snapshot", sizeof(struct snapshot *),
-						  make_snapshot, free_snapshot, true };
+						  make_snapshot, free_snapshot,
+						  SHARED_KEEPS_FAILURE };
 
 int job_snapshot(const struct snapshot **out, struct job *job, const char *repo)
 {
@@ -95,7 +97,7 @@ static int take_snapshots(struct job *job)
 static const struct roster *job_roster(struct job *job)
 {
 	static const struct shared_kind kind = { "snapshots", sizeof(struct roster), make_roster,
-						 NULL, false };
+						 NULL, SHARED_LASTS };
 	const char *key = arena_printf(&job->arena, "the fleet, edition %jd", job->setup);
 
 	if (!shared_is_made(job, &kind, key) && take_snapshots(job))
@@ -125,11 +127,53 @@ int job_options(struct index_options *out, struct arena *arena, struct job *job,
 	return 0;
 }
 
+/* How a repository is parsed. All that is made of its code is forgotten with this. */
+struct setup {
+	struct index_source source;
+	struct index_options options;
+};
+
+static int make_setup(void *value, struct arena *arena, struct job *job, const char *repo)
+{
+	struct setup *setup = value;
+
+	setup->source = (struct index_source){ .parser = job->pipeline->parser,
+					       .options = &setup->options,
+					       .owner = setup };
+	return job_snapshot(&setup->source.snapshot, job, repo)
+		       ? -1
+		       : job_options(&setup->options, arena, job, repo);
+}
+
+static const struct shared_kind setup_kind = { "options", sizeof(struct setup), make_setup, NULL,
+					       SHARED_LASTS };
+
+static int make_digest(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
+{
+	const struct setup *setup = shared_get(job, &setup_kind, repo);
+	struct basket loan = basket_beside(&job->basket);
+	const struct index *index;
+	int status = setup ? index_take(&index, &loan, &setup->source) : -1;
+
+	if (!status)
+		*(uint64_t *)value = index->digest;
+	basket_empty(&loan);
+	return status;
+}
+
+int job_index_digest(uint64_t *out, struct job *job, const char *repo)
+{
+	static const struct shared_kind kind = { "index", sizeof(*out), make_digest, NULL,
+						 SHARED_LASTS };
+	const uint64_t *digest = shared_get(job, &kind, repo);
+
+	*out = digest ? *digest : 0;
+	return digest ? 0 : -1;
+}
+
 struct loaded {
 	struct codebase code;
-	struct index_options options;
-	struct index *index; /* if it has one of its own */
-	bool borrowed;	     /* all of `code` is another's */
+	bool borrowed; /* all of `code` is another's */
 };
 
 static void free_loaded(void *value)
@@ -141,17 +185,18 @@ static void free_loaded(void *value)
 	analysis_close(loaded->code.analysis);
 	taint_free(loaded->code.taint);
 	graph_free(loaded->code.graph);
-	index_free(loaded->index);
 }
 
-static int parse(struct loaded *loaded, struct job *job)
+static int parse(struct codebase *code, struct job *job, const char *repo, bool branches)
 {
-	if (index_build(&loaded->index, job->pipeline->parser, loaded->code.snapshot,
-			&loaded->options, &job->progress))
+	const struct setup *setup = shared_get(job, &setup_kind, repo);
+
+	if (!setup)
 		return -1;
-	loaded->code.options = &loaded->options;
-	loaded->code.index = loaded->index;
-	return 0;
+	code->snapshot = setup->source.snapshot;
+	code->options = &setup->options;
+	return index_take_wider(&code->index, &job->basket, &setup->source,
+				&(struct widening){ .branches = branches });
 }
 
 typedef VEC(const struct index *) indexes;
@@ -176,37 +221,13 @@ static int link_code(struct codebase *code, struct job *job, const indexes *libr
 	return 0;
 }
 
-/* The fleet needs each member's index, but links only those that it is asked about. */
-static int make_index(void *value, struct arena *arena, struct job *job, const char *repo)
-{
-	struct loaded *loaded = value;
-
-	if (job_snapshot(&loaded->code.snapshot, job, repo) ||
-	    job_options(&loaded->options, arena, job, repo))
-		return -1;
-	return parse(loaded, job);
-}
-
-static const struct shared_kind index_kind = { "index", sizeof(struct loaded), make_index,
-					       free_loaded, false };
-
-int job_index(const struct index **out, struct job *job, const char *repo)
-{
-	const struct loaded *parsed = shared_get(job, &index_kind, repo);
-
-	*out = parsed ? parsed->index : NULL;
-	return parsed ? 0 : -1;
-}
-
 static int make_alone(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
 {
-	const struct loaded *parsed = shared_get(job, &index_kind, repo);
 	struct loaded *loaded = value;
 
-	if (!parsed)
-		return -1;
-	loaded->code = parsed->code;
-	return link_code(&loaded->code, job, &(indexes){ 0 }, DEPTH_ALONE);
+	return parse(&loaded->code, job, repo, false)
+		       ? -1
+		       : link_code(&loaded->code, job, &(indexes){ 0 }, DEPTH_ALONE);
 }
 
 struct loaded_fleet {
@@ -267,20 +288,20 @@ static int make_fleet(void *value, struct arena *arena, struct job *job, const c
 		return -1;
 	vec_each(snapshot, &loaded->roster->snapshots) {
 		struct member member = config_member(arena, job->options->settings, *snapshot);
-		const struct loaded *parsed = shared_get(job, &index_kind, member.name);
+		const struct setup *setup = shared_get(job, &setup_kind, member.name);
 
-		if (!parsed)
+		if (!setup)
 			return -1;
-		member.index = parsed->index;
-		member.options = &parsed->options;
-		member.branch_files = files_with_branches(arena, parsed->index);
+		member.options = &setup->options;
+		member.owner = setup;
 		vec_add(arena, &members, member);
 	}
 	loaded->fleet = fleet_open(&(struct fleet_options){ .members = members.at,
 							    .member_count = members.len,
 							    .rules = job->rules,
 							    .parser = job->pipeline->parser,
-							    .vault = vault_of(job) });
+							    .stock = job->basket.stock,
+							    .owner = loaded });
 	return find_uses(loaded, arena, job) ? -1
 					     : WITH_STORE(job, store_edges(store, job, loaded));
 }
@@ -294,7 +315,7 @@ static void free_fleet(void *value)
 }
 
 static const struct shared_kind fleet_kind = { "fleet's index", sizeof(struct loaded_fleet),
-					       make_fleet, free_fleet, false };
+					       make_fleet, free_fleet, SHARED_LASTS };
 
 int job_fleet(struct fleet **out, struct job *job)
 {
@@ -315,7 +336,7 @@ static int make_consumers(void *value, struct arena *arena, struct job *job, con
 int job_consumers(strings *out, struct job *job, const char *repo)
 {
 	static const struct shared_kind kind = { "consumers", sizeof(strings), make_consumers, NULL,
-						 false };
+						 SHARED_LASTS };
 	const strings *names = shared_get(job, &kind, repo);
 
 	*out = (strings){ 0 };
@@ -340,35 +361,23 @@ static int libraries_of(indexes *out, struct job *job, const char *repo)
 		const dependencies *uses = uses_of(fleet, names.at[i]);
 
 		vec_each(edge, uses) {
-			const struct codebase *library;
+			struct codebase library;
 
 			if (same(edge->kind, "vendored") || strings_have(&names, edge->library))
 				continue;
-			if (job_codebase(&library, job, edge->library, DEPTH_ALONE)) {
+			if (parse(&library, job, edge->library, false)) {
 				if (error_kind() != ERROR_INPUT)
 					return -1;
 				continue; /* it is not in the fleet */
 			}
 			vec_add(&job->arena, &names, edge->library);
-			vec_add(&job->arena, out, library->index);
+			vec_add(&job->arena, out, library.index);
 		}
 	}
 	return 0;
 }
 
-strings files_with_branches(struct arena *arena, const struct index *index)
-{
-	strings files = { 0 };
-
-	vec_each(unit, &index->units)
-		vec_each(hole, &(*unit)->holes)
-			if (hole->condition && code_role((*unit)->file) == ROLE_PRODUCT)
-				strings_add_once(arena, &files, hole->file);
-	return files;
-}
-
-static int make_deeper(struct loaded *loaded, struct arena *arena, struct job *job,
-		       const char *repo, bool branches)
+static int make_deeper(struct loaded *loaded, struct job *job, const char *repo, bool branches)
 {
 	const struct codebase *alone;
 	indexes libraries;
@@ -379,35 +388,30 @@ static int make_deeper(struct loaded *loaded, struct arena *arena, struct job *j
 		*loaded = (struct loaded){ .code = *alone, .borrowed = true };
 		return 0;
 	}
-	loaded->code = (struct codebase){ .snapshot = alone->snapshot,
-					  .options = alone->options,
-					  .index = alone->index };
-	loaded->options = *alone->options;
-	if (branches)
-		loaded->options.branch_files = files_with_branches(arena, alone->index);
-	loaded->options.other_branches = loaded->options.branch_files.len;
-	if ((branches && parse(loaded, job)) ||
+	if (parse(&loaded->code, job, repo, branches) ||
 	    link_code(&loaded->code, job, &libraries, branches ? DEPTH_BRANCHES : DEPTH_LINKED))
 		return -1;
 	analysis_borrow(loaded->code.analysis, alone->analysis);
 	return 0;
 }
 
-static int make_linked(void *value, struct arena *arena, struct job *job, const char *repo)
+static int make_linked(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
 {
-	return make_deeper(value, arena, job, repo, false);
+	return make_deeper(value, job, repo, false);
 }
 
-static int make_branches(void *value, struct arena *arena, struct job *job, const char *repo)
+static int make_branches(void *value, struct arena *arena UNUSED, struct job *job, const char *repo)
 {
-	return make_deeper(value, arena, job, repo, true);
+	return make_deeper(value, job, repo, true);
 }
 
 static const struct shared_kind code_kinds[] = {
-	[DEPTH_ALONE] = { "graph", sizeof(struct loaded), make_alone, free_loaded, false },
-	[DEPTH_LINKED] = { "libraries", sizeof(struct loaded), make_linked, free_loaded, false },
+	[DEPTH_ALONE] = { "graph", sizeof(struct loaded), make_alone, free_loaded,
+			  SHARED_PERISHES },
+	[DEPTH_LINKED] = { "libraries", sizeof(struct loaded), make_linked, free_loaded,
+			   SHARED_PERISHES },
 	[DEPTH_BRANCHES] = { "other branches", sizeof(struct loaded), make_branches, free_loaded,
-			     false },
+			     SHARED_PERISHES },
 };
 
 int job_codebase(const struct codebase **out, struct job *job, const char *repo, int depth)
@@ -428,7 +432,7 @@ static bool same_list(const strings *a, const strings *b)
 
 static bool settings_differ(const void *value, const void *data)
 {
-	const struct index_options *old = &((const struct loaded *)value)->options, *now = data;
+	const struct index_options *old = &((const struct setup *)value)->options, *now = data;
 
 	return !same_list(&old->includes, &now->includes) ||
 	       !same_list(&old->defines, &now->defines) ||
@@ -438,7 +442,7 @@ static bool settings_differ(const void *value, const void *data)
 
 static bool options_differ(const void *value, const void *data)
 {
-	const struct index_options *old = &((const struct loaded *)value)->options, *now = data;
+	const struct index_options *old = &((const struct setup *)value)->options, *now = data;
 
 	return settings_differ(value, data) || old->neighbours.len < now->neighbours.len;
 }
@@ -470,7 +474,7 @@ int job_refresh(struct job *job, const char *repo)
 		shared_forget(job, &snapshot_kind, repo, NULL, NULL);
 	if (job_snapshot(&snapshot, job, repo) || job_options(&now, &job->arena, job, repo))
 		return -1;
-	shared_forget(job, &index_kind, repo, options_differ, &now);
+	shared_forget(job, &setup_kind, repo, options_differ, &now);
 	return catch_up_with_fleet(job);
 }
 
@@ -481,7 +485,7 @@ static int make_checked(void *value, struct arena *arena UNUSED, struct job *job
 
 	if (own_options(&now, &job->arena, job, repo))
 		return -1;
-	shared_forget(job, &index_kind, repo, settings_differ, &now);
+	shared_forget(job, &setup_kind, repo, settings_differ, &now);
 	*(int64_t *)value = job->setup;
 	return progress_check(&job->progress);
 }
@@ -494,7 +498,7 @@ static bool is_earlier(const void *value, const void *data)
 static int catch_up_with(struct job *job, const char *repo)
 {
 	static const struct shared_kind kind = { "settings", sizeof(int64_t), make_checked, NULL,
-						 false };
+						 SHARED_LASTS };
 
 	shared_forget(job, &kind, repo, is_earlier, &job->setup);
 	return shared_get(job, &kind, repo) ? 0 : -1;

@@ -1,7 +1,7 @@
 /*
  * What the tasks of one run share in memory: snapshots, graphs and the fleet. Each is made by the
  * first task that needs it while the others wait, so a resumed run loads only what is left to do.
- * What a job is given stays valid until the job ends.
+ * What a job is given stays valid until the job ends; after that, code may be dropped.
  */
 #ifndef PIPELINE_WORKSPACE_H
 #define PIPELINE_WORKSPACE_H
@@ -29,12 +29,10 @@ enum {
 
 int job_snapshot(const struct snapshot **out, struct job *job, const char *repo);
 int job_options(struct index_options *out, struct arena *arena, struct job *job, const char *repo);
-int job_index(const struct index **out, struct job *job, const char *repo); /* not linked */
+int job_index_digest(uint64_t *out, struct job *job, const char *repo);
 int job_codebase(const struct codebase **out, struct job *job, const char *repo, int depth);
 int job_fleet(struct fleet **out, struct job *job);
 int job_consumers(strings *out, struct job *job, const char *repo); /* as fleet_consumers */
-/* Those that DEPTH_BRANCHES sees more of. Tests and examples are not worth another parse. */
-strings files_with_branches(struct arena *arena, const struct index *index);
 
 /* For Recon: forgets the repository's code if its settings, or the fleet, have changed since. */
 int job_refresh(struct job *job, const char *repo);

@@ -13,6 +13,14 @@ TEST(many_workers_agree_with_one)
 	scan_close(scan);
 }
 
+TEST(code_that_is_dropped_and_loaded_again_gives_the_same)
+{
+	struct scan *scan = SCAN("[scan]\nmemory_megabytes = 1\n", FLEET);
+
+	assert_string_equal(fleet_outcome(scan->store), fleet_unbroken());
+	scan_close(scan);
+}
+
 static struct store *new_store(void)
 {
 	struct store *store;
@@ -105,6 +113,7 @@ TEST(a_second_process_takes_over_from_one_that_dies)
 }
 
 RUN_TESTS(CASE(many_workers_agree_with_one),
+	  CASE(code_that_is_dropped_and_loaded_again_gives_the_same),
 	  CASE(a_killed_scan_resumes_and_redoes_only_what_was_in_flight),
 	  CASE(a_stopped_pipeline_gives_its_tasks_back),
 	  CASE(a_second_process_takes_over_from_one_that_dies))

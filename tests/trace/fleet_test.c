@@ -25,6 +25,15 @@ static const char *consumers(const char *library)
 	return strings_join(&test_arena, &names, " ");
 }
 
+static const char *copiers(const char *library, const char *function)
+{
+	strings names = { 0 };
+
+	assert_ok(fleet_add_copiers(&names, &test_arena, rig_fleet(), library,
+				    &(strings){ &function, 1, 1 }, NULL));
+	return strings_join(&test_arena, &names, " ");
+}
+
 TEST(each_edge_has_its_evidence)
 {
 	rig_begin();
@@ -129,6 +138,98 @@ TEST(a_flaw_in_a_copy_does_not_concern_the_originals_users)
 	add_repo("app", "app.c", EXPOSED);
 	assert_string_equal(consumers("wire"), "copied app");
 	assert_string_equal(consumers("copied"), "copied");
+	assert_string_equal(copiers("copied", "wire_store"), "");
+}
+
+#define KIT_H "int kit(int);"
+#define KIT_C "#include \"kit.h\"\nint kit(int n) { return n + 1; }"
+
+TEST(a_bundled_library_is_not_offered_to_others)
+{
+	rig_clear();
+	add_repo("fallback", "include/kit.h", KIT_H, "kit.c", KIT_C, "Makefile",
+		 "LDLIBS = -lwire\n", "src/wire.h", WIRE_H, "src/wire.c",
+		 "#include \"wire.h\"\n" WIRE_CODE("", ""));
+	add_repo("kept", "include/kit.h", KIT_H, "kit.c", KIT_C, "third_party/wire.h", WIRE_H,
+		 "third_party/wire.c", "#include \"wire.h\"\n" WIRE_CODE("", ""));
+	add_repo("app", "app.c", EXPOSED);
+	require(!strstr(edges(), "app>"));
+	add_repo("wire", "include/wire.h", WIRE_H, "wire.c",
+		 "#include \"wire.h\"\n" WIRE_CODE("", ""));
+	assert_contains(edges(), "app>wire:symbol");
+	require(!strstr(edges(), "app>kept") && !strstr(edges(), "app>fallback"));
+}
+
+TEST(a_header_or_a_word_that_anyone_may_have_is_no_evidence)
+{
+	rig_clear();
+	add_repo("kit", "include/kit.h", KIT_H, "kit.c", KIT_C, "include/kit/string.h",
+		 "int kit_length(void);", "src/digest.h", "int MD5_Init(void);", "src/util.c",
+		 "#include \"kit/string.h\"\n#include \"digest.h\"\n"
+		 "int kit_length(void) { return 1; }\nint MD5_Init(void) { return 2; }\n"
+		 "int main(void) { return 0; }");
+	add_repo("app", "app.c",
+		 "#include <kit.h>\n#include <string.h>\nint main(void) { kit(1); }");
+	add_repo("other", "app.c",
+		 "#include <string.h>\nint main(void) {\n#ifdef USE_SSL\nMD5_Init();\n#endif\n}");
+	add_repo("maybe", "app.c", "int main(void) {\n#ifdef USE_KIT\nkit_length();\n#endif\n}");
+	assert_string_equal(edges(), "app>kit:symbol app>kit:include maybe>kit:symbol");
+	rig_clear();
+	add_repo("text", "include/text/string.h", "int text(void);", "text.c",
+		 "#include \"text/string.h\"\nint text(void) { return 1; }");
+	add_repo("app", "app.c", "#include <string.h>\nint main(void) {}");
+	assert_string_equal(edges(), "");
+}
+
+/* Three functions that every program has, and `count` more. */
+static const char *with_idioms(const char *name, const char *value, int count)
+{
+	struct buf text = { 0 };
+
+	buf_printf(
+		&text,
+		"#include \"%s.h\"\n#include <stdarg.h>\n#include <stdio.h>\n"
+		"int %s_say(char *f, ...) { va_list a; int n; va_start(a, f);"
+		" n = vprintf(f, a); va_end(a); return n; }\n"
+		"int %s_stub(int a, int b, int c) { (void)a; (void)b; (void)c; return 0; }\n"
+		"int %s_clamp(int a, int b) { if (a < 0) return 0; if (a > b) return b; return a; }\n",
+		name, name, name, name);
+	for (int i = 0; i < count; i++)
+		buf_printf(&text, "int %s_%d(void) { return %s; }\n", name, i, value);
+	return buf_finish(&text, &test_arena);
+}
+
+TEST(functions_that_look_alike_are_no_vendored_copy)
+{
+	rig_clear();
+	add_repo("one", "one.h", "int one_say(char *, ...), one_stub(int, int, int);", "one.c",
+		 with_idioms("one", "1", 12));
+	add_repo("two", "two.h", "", "two.c", with_idioms("two", "2", 20));
+	assert_string_equal(edges(), "");
+	assert_string_equal(consumers("one"), "one");
+}
+
+TEST(one_copied_function_concerns_its_holder_and_no_other_does)
+{
+	rig_clear();
+	add_repo("big", "include/big.h", "int big_0(void);", "big.c", with_idioms("big", "1", 40),
+		 "store.c", WIRE_CODE("", ""));
+	add_repo("app", "app.c", APP_HEADERS WIRE_CODE("", "") SERVE "wire_parse(in, got); }",
+		 "own.h", "", "own.c", with_idioms("own", "2", 40));
+	assert_string_equal(edges(), "");
+	assert_string_equal(copiers("big", "wire_store"), "app");
+	assert_string_equal(copiers("big", "big_0"), "");
+	expect(rig_function("big", "wire_store"), "app", REASON_INPUT_REACHES);
+}
+
+TEST(only_a_computed_lookup_may_mean_any_library)
+{
+	rig_begin();
+	add_repo("app", "app.c", EXPOSED);
+	add_repo("fixed", "app.c", APP_HEADERS SERVE "dlsym(0, \"gettid\"); }");
+	add_repo("named", "app.c", APP_HEADERS SERVE "dlsym(0, \"wire_parse\"); }");
+	add_repo("computed", "app.c", APP_HEADERS SERVE "dlsym(0, in); }");
+	assert_string_equal(consumers("wire"), "app named computed");
 }
 
 TEST(a_copy_that_moves_the_operation_is_not_cleared)
@@ -259,6 +360,11 @@ RUN_TESTS(CASE(each_edge_has_its_evidence), CASE(a_consumers_own_function_is_not
 	  CASE(a_missing_link_in_the_chain_is_wished_for),
 	  CASE(a_copy_is_found_by_its_body_and_judged_by_it),
 	  CASE(a_flaw_in_a_copy_does_not_concern_the_originals_users),
+	  CASE(a_bundled_library_is_not_offered_to_others),
+	  CASE(a_header_or_a_word_that_anyone_may_have_is_no_evidence),
+	  CASE(functions_that_look_alike_are_no_vendored_copy),
+	  CASE(one_copied_function_concerns_its_holder_and_no_other_does),
+	  CASE(only_a_computed_lookup_may_mean_any_library),
 	  CASE(a_copy_that_moves_the_operation_is_not_cleared),
 	  CASE(a_copys_exports_are_not_the_consumers_api), CASE(the_library_may_be_absent),
 	  CASE(a_pinned_version_is_looked_up_in_the_history),

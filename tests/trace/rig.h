@@ -90,8 +90,10 @@ static inline void rig_begin(void)
 static inline struct fleet *rig_fleet(void)
 {
 	if (!rig.fleet)
-		rig.fleet = fleet_open(&(struct fleet_options){ rig.members.at, rig.members.len,
-								rig.rules, code_parser(), NULL });
+		rig.fleet = fleet_open(&(struct fleet_options){ .members = rig.members.at,
+								.member_count = rig.members.len,
+								.rules = rig.rules,
+								.parser = code_parser() });
 	return rig.fleet;
 }
 

@@ -13,8 +13,9 @@ enum {
 	BANDS = 6,
 	BUCKET_MAX = 512, /* a fuller one holds boilerplate */
 	NAME_MIN = 4,
-	TELLING_LENGTH = 12, /* tokens that, with a related name, can show a copy */
-	DISTINCT_LENGTH = 40 /* and without one */
+	TELLING_LENGTH = 12,  /* tokens that, with a related name, can show a copy */
+	DISTINCT_LENGTH = 40, /* and without one */
+	IDIOM_SHINGLES = 60   /* a function with fewer may have been written twice, by chance */
 };
 
 typedef VEC(const struct print *) print_list;
@@ -186,6 +187,57 @@ static void find_copies(struct repo *repo, const struct table *table)
 	arena_free(&arena);
 }
 
+/* Stubs, wrappers and tables of cases look alike in any two programs, but not under one name. */
+static bool is_telling(const struct copy *copy)
+{
+	if (names_are_related(copy->own->name, copy->original->name))
+		return true;
+	return MIN(copy->own->shingles.len, copy->original->shingles.len) >= IDIOM_SHINGLES;
+}
+
+static struct copying *copying_of(const struct repo *repo, const struct repo *source)
+{
+	vec_each(copying, &repo->copyings)
+		if (copying->source == source)
+			return copying;
+	return NULL;
+}
+
+struct copying copies_from(const struct repo *repo, const struct repo *source)
+{
+	const struct copying *copying = copying_of(repo, source);
+
+	return copying ? *copying : (struct copying){ 0 };
+}
+
+static void count_copies(struct repo *repo)
+{
+	struct map counted = { 0 };
+
+	vec_each(copy, &repo->copies) {
+		struct repo *source = copy->original->repo;
+		struct copying *copying = copying_of(repo, source);
+		struct map_entry *once = map_enter(&counted, &copy->original, sizeof(void *));
+
+		vec_add(&source->arena, &source->taken, copy);
+		if (!copying) {
+			vec_add(&repo->arena, &repo->copyings,
+				(struct copying){ .source = source, .first = copy });
+			copying = vec_last(&repo->copyings);
+		}
+		if (once->value)
+			continue;
+		once->value = copying;
+		copying->count++;
+		if (!is_telling(copy))
+			continue;
+		if (!copying->telling++)
+			copying->first = copy;
+		copying->has_public |= copy->original->is_public;
+	}
+	map_free(&counted);
+}
+
 void copies_find(struct fleet *fleet)
 {
 	struct table table = { 0 };
@@ -193,21 +245,13 @@ void copies_find(struct fleet *fleet)
 	vec_each(repo, &fleet->repos)
 		vec_each(print, &(*repo)->prints)
 			table_add(&table, print);
-	vec_each(repo, &fleet->repos)
+	vec_each(repo, &fleet->repos) {
 		find_copies(*repo, &table);
+		count_copies(*repo);
+	}
 	map_free(&table.bands);
 	map_free(&table.names);
 	arena_free(&table.arena);
-}
-
-size_t copies_count(const struct copy **first, const struct repo *repo, const struct repo *source)
-{
-	size_t count = 0;
-
-	vec_each(copy, &repo->copies)
-		if (copy->original->repo == source && !count++ && first)
-			*first = copy;
-	return count;
 }
 
 const struct print *print_counterpart(const struct repo *repo, const struct print *original)

@@ -20,6 +20,53 @@ struct step inquiry_step(struct inquiry *inquiry, const struct function *functio
 	return step;
 }
 
+struct step step_copy(struct arena *arena, const struct step *step)
+{
+	return (struct step){ arena_strdup(arena, step->repo),
+			      arena_strdup(arena, step->file),
+			      arena_strdup(arena, step->function),
+			      step->line,
+			      step->hop,
+			      arena_strdup(arena, step->note) };
+}
+
+static steps steps_copy(struct arena *arena, const steps *from)
+{
+	steps copy = { 0 };
+
+	vec_each(step, from)
+		vec_add(arena, &copy, step_copy(arena, step));
+	return copy;
+}
+
+struct trace trace_copy(struct arena *arena, const struct trace *from)
+{
+	struct trace copy = *from;
+	const char **texts[] = { &copy.consumer,	&copy.reason_code,     &copy.reason,
+				 &copy.build_condition, &copy.library_version, &copy.searched,
+				 &copy.not_searched,	&copy.flips_if };
+
+	for (size_t i = 0; i < COUNT(texts); i++)
+		*texts[i] = arena_strdup(arena, *texts[i]);
+	copy.path = steps_copy(arena, &from->path);
+	copy.blockers = steps_copy(arena, &from->blockers);
+	return copy;
+}
+
+void inquiry_keep_result(struct inquiry *inquiry)
+{
+	struct trace_result *result = inquiry->result;
+	struct arena *arena = inquiry->arena;
+
+	result->trace = trace_copy(arena, &result->trace);
+	vec_each(name, &result->exposed)
+		*name = arena_strdup(arena, *name);
+	vec_each(wish, &result->wishes) {
+		wish->repo = arena_strdup(arena, wish->repo);
+		wish->subject = arena_strdup(arena, wish->subject);
+	}
+}
+
 int trace_gravity(const struct trace *trace)
 {
 	return trace->verdict == REACH_REACHABLE ? 3 : trace->verdict == REACH_UNCERTAIN ? 2 : 1;

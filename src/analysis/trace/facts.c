@@ -1,45 +1,39 @@
-/* What one repository offers to others and wants from them. Tests and examples want nothing. */
+/* A repository's summary, and what it wants from others. Tests and examples want nothing. */
 #include <string.h>
 
 #include "fleet.h"
 #include "spoor/os.h"
 #include "spoor/recon.h"
 
-static void note_definitions(struct repo *repo, const struct ir_unit *unit)
+static void want(struct repo *repo, struct map *wants, struct want what)
 {
-	bool product = code_role(unit->file) == ROLE_PRODUCT;
+	struct map_entry *entry = map_enter(wants, what.name, strlen(what.name));
+	struct want *known = entry->value;
 
-	vec_each(function, &unit->functions) {
-		const struct ir_symbol *symbol = function->symbol;
+	if (known) {
+		what.looked_up = known->looked_up |= what.looked_up;
+		if ((!what.symbol || known->symbol) && what.certain <= known->certain)
+			return;
+	} else {
+		known = entry->value = arena_new(&repo->arena, struct want);
+	}
+	*known = what;
+	known->name = entry->key;
+	known->file = repo_keep(repo, what.file);
+	if (what.symbol) {
+		struct ir_symbol symbol = symbol_keep(repo, what.symbol);
 
-		if (product || !map_get(&repo->defined, symbol->name))
-			map_put(&repo->defined, symbol->name, function);
-		if (same(symbol->name, "main"))
-			map_put(&repo->programs, unit->file, repo);
-		if (!product)
-			continue;
-		if (same(symbol->name, "main")) {
-			repo->has_main = true;
-			continue;
-		}
-		bool in_header = language_of(function->file) == LANGUAGE_HEADER;
-		const char *header = in_header ? function->file : symbol->header;
-
-		if (!symbol->internal || in_header)
-			map_put(&repo->exports, symbol->link_name, function);
-		if (header && !symbol->system && language_of(header) == LANGUAGE_HEADER)
-			map_put(&repo->headers, path_base(header), header);
+		known->symbol = arena_copy(&repo->arena, &symbol, sizeof(symbol));
 	}
 }
 
-static void want(struct repo *repo, struct map *wants, struct want what)
+const char *want_library_file(struct arena *arena, const struct want *want)
 {
-	struct want *known = map_get(wants, what.name);
+	const char *name = path_base(want->name);
 
-	if (!known)
-		map_put(wants, what.name, arena_copy(&repo->arena, &what, sizeof(what)));
-	else if ((what.symbol && !known->symbol) || what.certain > known->certain)
-		*known = what;
+	return !want->symbol && strstr(want->name, ".so")
+		       ? arena_strndup(arena, name, strcspn(name, "."))
+		       : NULL;
 }
 
 static void want_unparsed(struct repo *repo, const char *name, const char *file, int line)
@@ -57,14 +51,14 @@ static void want_unparsed(struct repo *repo, const char *name, const char *file,
 static bool has_own(const struct repo *repo, const struct ir_unit *unit,
 		    const struct ir_symbol *symbol)
 {
-	const struct ir_function *own = map_get(&repo->exports, symbol->link_name);
+	const struct export *own = map_get(&repo->exports, symbol->link_name);
 
 	if (own && !same(own->file, unit->file) && map_get(&repo->programs, own->file) &&
 	    map_get(&repo->programs, unit->file))
 		return false;
 	return own && (!symbol->header || snapshot_find(repo->member.snapshot, symbol->header) ||
-		       (own->symbol->header &&
-			same(path_base(own->symbol->header), path_base(symbol->header))));
+		       (own->symbol.header &&
+			same(path_base(own->symbol.header), path_base(symbol->header))));
 }
 
 /* Any string in a file that looks functions up may be a function's name, or a library's. */
@@ -73,7 +67,6 @@ static void want_strings(struct repo *repo, const char *file)
 	struct buf text = { 0 };
 	int line = 1;
 
-	repo->loads_code = true;
 	if (snapshot_read(&text, repo->member.snapshot, file))
 		return;
 	struct lexer lexer = lex_over(buf_text(&text), text.len);
@@ -94,6 +87,35 @@ static void want_strings(struct repo *repo, const char *file)
 	buf_free(&text);
 }
 
+/* False if it may also look up a name that is not written there. */
+static bool want_lookups(struct repo *repo, const struct ir_function *function)
+{
+	const struct ir_body *body = ir_body(function);
+	bool found = false, computed = false;
+
+	for (const struct ir_block *block = body->blocks; block < body->blocks + body->block_count;
+	     block++) {
+		for (uint32_t i = 0; i < block->stmt_count; i++) {
+			const struct ir_expr *name = graph_looked_up(&block->stmts[i]);
+
+			if (!name)
+				continue;
+			name = ir_uncast(name);
+			found = true;
+			if (name->op != IR_ADDRESS || name->a->op != IR_STRING)
+				computed = true;
+			else
+				want(repo, &repo->wanted,
+				     (struct want){ .name = name->a->string,
+						    .file = function->file,
+						    .line = (int)block->stmts[i].position.line,
+						    .how = "looks up",
+						    .looked_up = true });
+		}
+	}
+	return found && !computed && !function->damage;
+}
+
 static void note_calls(struct repo *repo, const struct ir_unit *unit)
 {
 	bool looks_up = false;
@@ -102,13 +124,16 @@ static void note_calls(struct repo *repo, const struct ir_unit *unit)
 		for (uint32_t i = 0; i < function->mention_count; i++) {
 			const struct ir_symbol *symbol = function->mentions[i];
 
-			looks_up |= graph_is_lookup(symbol);
+			if (graph_is_lookup(symbol)) {
+				looks_up = true;
+				repo->loads_code |= !want_lookups(repo, function);
+			}
 			if (symbol->internal ? !map_get(&repo->defined, symbol->name)
 					     : !has_own(repo, unit, symbol))
 				want(repo, &repo->wanted,
 				     (struct want){ symbol->link_name, symbol, function->file,
 						    "uses", (int)function->first_line,
-						    !function->build_condition });
+						    !function->build_condition, false });
 		}
 	}
 	if (looks_up)
@@ -141,28 +166,45 @@ static void note_unread(struct repo *repo, const char *file)
 	buf_free(&text);
 }
 
-static void note_text(struct repo *repo)
+static bool has_file_named(const struct repo *repo, const char *name)
 {
-	text_survey(repo);
-	map_each(entry, &repo->unseen) {
+	size_t len = strlen(name);
+
+	vec_each(file, &repo->member.snapshot->files) {
+		size_t own = strlen(file->path);
+
+		if (ends_with(file->path, name) && (own == len || file->path[own - len - 1] == '/'))
+			return code_role(file->path) == ROLE_PRODUCT;
+	}
+	return false;
+}
+
+static void note_text(struct repo *repo, const struct text *text)
+{
+	struct map asked = { 0 };
+
+	map_each(entry, &text->unseen) {
 		const struct want *word = entry->value;
 
 		if (name_is_distinctive(entry->key, entry->key_len))
 			want_unparsed(repo, word->name, word->file, word->line);
 	}
-	vec_each(include, &repo->includes) {
+	vec_each(include, &text->includes) {
 		struct want *known = map_get(&repo->included, include->name);
 
 		if (known && !known->line) {
 			known->file = include->file;
 			known->line = include->line;
-		} else if (include->test && !map_get(&repo->headers, path_base(include->name))) {
-			want(repo, &repo->included,
-			     (struct want){ .name = include->name,
-					    .file = include->file,
-					    .line = include->line });
+		} else if (include->test && !map_get(&asked, include->name)) {
+			map_put(&asked, include->name, repo);
+			if (!has_file_named(repo, include->name))
+				want(repo, &repo->included,
+				     (struct want){ .name = include->name,
+						    .file = include->file,
+						    .line = include->line });
 		}
 	}
+	map_free(&asked);
 }
 
 bool repo_ships(const struct repo *repo, const char *path)
@@ -191,9 +233,8 @@ static void adopt_needed(struct repo *repo, const struct ir_unit *unit, const st
 }
 
 /* Where tests and examples are all that there is, they are what is deployed. */
-static void adopt_files(struct repo *repo)
+static void adopt_files(struct repo *repo, const struct index *index)
 {
-	const struct index *index = repo->member.index;
 	struct map spare = { 0 };
 	bool has_product = false;
 
@@ -214,22 +255,29 @@ static void adopt_files(struct repo *repo)
 	map_free(&spare);
 }
 
-void facts_read(struct repo *repo)
+/* It may be tried again after a failure. */
+int facts_read(struct repo *repo, struct basket *basket, const struct index *index)
 {
-	const struct index *index = repo->member.index;
+	const struct names *names;
+	const struct text *text;
 
 	repo->manifests = manifests_read(&repo->arena, repo->member.snapshot);
 	repo->exposure = repo->member.exposure;
 	if (!repo->exposure)
 		repo->exposure = deployment_read(&repo->arena, repo->member.snapshot).exposure;
-	vec_each(unit, &index->units)
-		note_definitions(repo, *unit);
-	adopt_files(repo);
+	repo->unread = index->unread.len;
+	offers_read(repo, index);
+	adopt_files(repo, index);
+	if (repo_text(&text, basket, repo) || repo_names(&names, basket, repo))
+		return -1;
 	vec_each(unit, &index->units)
 		if (repo_ships(repo, (*unit)->file))
 			note_wants(repo, *unit);
 	vec_each(file, &index->unread)
 		note_unread(repo, file->path);
-	note_text(repo);
-	repo->loads_code |= foreign_loads_any(repo);
+	note_text(repo, text);
+	lacking_find(repo, index, text);
+	if (names)
+		foreign_read(repo, names);
+	return 0;
 }

@@ -14,9 +14,11 @@
 
 /* A function's tokens, without its own choice of names. */
 struct print {
-	const struct repo *repo;
-	const struct ir_function *ir;
-	const char *name, *file;
+	struct repo *repo;
+	const char *name, *link_name, *file, *token_hash;
+	uint32_t first_line, last_line;
+	strings system_calls;
+	bool is_public;	  /* a header that its repository offers declares it */
 	uint64_t shape;	  /* of all of them, in order */
 	uint32_t length;  /* in tokens */
 	numbers shingles; /* of each few in a row; sorted */
@@ -28,13 +30,39 @@ struct copy {
 	int likeness; /* in percent */
 };
 
+/* How much of one repository is in another. */
+struct copying {
+	struct repo *source;
+	size_t count;		  /* of the source's functions */
+	size_t telling;		  /* those that are no mere idiom */
+	bool has_public;	  /* one of those is part of the source's interface */
+	const struct copy *first; /* a telling one, if there is any */
+};
+
+/* A header that declares some of a repository's functions. */
+struct header {
+	const char *path;
+	bool is_private; /* the public ones are known, and it is not among them */
+	bool bundled; /* it is another project's, and is kept only for the repository's own use */
+};
+
+/* A function that others could link. */
+struct export
+{
+	struct ir_symbol symbol;
+	const char *file;
+	bool is_private, bundled; /* its header is */
+	bool copied;		  /* a program has it from a library of the fleet */
+};
+
 /* Why a repository's code may need another's. */
 struct want {
 	const char *name; /* a function, as the linker names it, or a header */
 	const struct ir_symbol *symbol;
 	const char *file, *how;
 	int line;
-	bool certain; /* by a call in code that every build has */
+	bool certain;	/* by a call in code that every build has */
+	bool looked_up; /* by this very name, as the program runs */
 };
 
 /* A #define or an #include. */
@@ -53,108 +81,152 @@ struct link {
 	bool vendored; /* much of it is copied */
 };
 
-/* A member, or a past release of one. All but `widened` is fixed once the fleet is surveyed. */
-struct repo {
-	struct member member;
-	struct arena arena;
-	struct manifests manifests;
-	struct map exports;  /* link name: ir_function */
-	struct map headers;  /* base name: path, of those that declare the exports */
-	struct map defined;  /* name: ir_function, of every function */
-	struct map wanted;   /* link name: want */
-	struct map included; /* header, as spelled: want */
-	struct map unseen;   /* name: want, where no front end would see that it is a function's */
-	struct map adopted;  /* the files that look like tests, but that the rest needs */
-	struct map missing;  /* link name: the header or library that the fleet lacks */
-	struct map programs; /* the files that have a main() */
+/* What a repository's text shows and its graph does not. */
+struct text {
 	VEC(struct directive) macros, includes;
 	VEC(struct directive) gates; /* each name in capitals that an if statement tests */
-	bool has_main;
-	bool loads_code; /* it looks functions up by name */
-	VEC(struct print) prints;
-	VEC(struct copy) copies;
-	VEC(struct link) links;
-	strings absent; /* what the config says that it uses, and the fleet lacks */
-	enum exposure exposure;
-	struct names *names; /* if it has code in the other languages */
-	struct map spoken;   /* each name that this code uses: want */
-
-	pthread_mutex_t lock;
-	struct map widened; /* by files and macros: the index with those other builds */
-	struct snapshot *own_snapshot;
-	struct index *own_index;
+	struct map unseen; /* name: want, where no front end would see that it is a function's */
 };
 
 typedef VEC(struct repo *) repos;
 
+/*
+ * The summary of a member, or of a past release of one. It borrows nothing from the index, and is
+ * fixed once the fleet is surveyed.
+ */
+struct repo {
+	struct member member;
+	struct index_source source;
+	struct fleet *fleet;
+	size_t number; /* of a member: its place in the fleet */
+	bool is_read;
+	struct arena arena;
+	struct map kept; /* the strings that are used many times */
+	struct manifests manifests;
+	struct map exports;  /* link name: export */
+	struct map headers;  /* base name: header */
+	struct map defined;  /* name: file, of every function */
+	struct map wanted;   /* link name: want */
+	struct map included; /* header, as spelled: want */
+	struct map adopted;  /* the files that look like tests, but that the rest needs */
+	struct map lacking;  /* link name: the header or library that the repository lacks */
+	struct map programs; /* the files that have a main() */
+	size_t unread;	     /* how many files did not parse */
+	bool has_main;
+	bool loads_code; /* it looks functions up by names that it computes */
+	VEC(struct print) prints;
+	enum exposure exposure;
+	bool has_names;	   /* it has code in the other languages */
+	bool loads_any;	   /* that code loads a C library, and does not say which */
+	struct map spoken; /* each name that this code uses: want */
+	struct snapshot *own_snapshot;
+
+	/* Its place among the others: */
+	VEC(struct copy) copies;
+	VEC(struct copying) copyings;
+	VEC(const struct copy *) taken; /* the others' copies of its functions */
+	VEC(struct link) links;
+	repos users;	    /* those that have a link to it */
+	bool is_declared;   /* by one of them */
+	strings absent;	    /* what the config says that it uses, and the fleet lacks */
+	struct map missing; /* of `lacking`, what the fleet lacks too */
+};
+
 /* A consumer, linked with its libraries. */
 struct scene {
-	const char *key;
 	repos repos;
 	VEC(const struct index *) indexes; /* one for each */
 	struct graph *graph;
 	struct taint *taint;
 	struct analysis *analysis;
+};
+
+/* Each table gives repos, in the order of the fleet. */
+struct catalog {
+	struct map names;    /* by name, or by the name of which they are a release */
+	struct map packages; /* by package_keys() of what they provide */
+	struct map exports, headers;
 	struct arena arena;
-	pthread_mutex_t lock; /* held while it is built */
-	int users;
-	size_t size;
-	uint64_t last_used;
 };
 
 struct fleet {
 	struct fleet_options options;
+	struct stock *own_stock;
 	repos repos;
 	struct map by_name;
+	struct catalog catalog;
+	repos open_ended; /* those that may use a library of which they show no sign */
 	struct arena arena;
 	dependencies dependencies;
 	bool surveyed;
-	pthread_mutex_t survey_lock, release_lock, scene_lock;
+	pthread_mutex_t survey_lock, release_lock;
 	struct map releases; /* "name commit": repo */
-	VEC(struct scene *) scenes;
-	uint64_t uses;
 };
 
 /* fleet.c */
 
 int fleet_survey(struct fleet *fleet, struct progress *progress);
-/* All that a consumer links or copies, itself first and then the nearest. */
-repos fleet_closure(struct arena *arena, struct repo *consumer);
-bool repos_have(const repos *list, const struct repo *repo);
-/* Whether the consumer has the library's code in it, or may load it. */
-bool fleet_connects(struct repo *consumer, const struct repo *library);
 int fleet_release(struct repo **out, struct fleet *fleet, const struct repo *library,
 		  const char *commit, struct progress *progress);
+const char *repo_keep(struct repo *repo, const char *string); /* a copy; NULL for NULL */
+struct ir_symbol symbol_keep(struct repo *repo, const struct ir_symbol *symbol);
 
-/* How a repository is parsed beyond its own configuration. */
-struct widening {
-	bool branches; /* skipped code is parsed too */
-	strings files; /* only in these, if any are given */
-	strings defines;
-};
+/* loading.c */
 
-int fleet_widen(const struct index **out, struct fleet *fleet, struct repo *repo,
-		struct widening how, struct progress *progress);
+int repo_text(const struct text **out, struct basket *basket, const struct repo *repo);
+/* Gives NULL if it has no code in the other languages. */
+int repo_names(const struct names **out, struct basket *basket, const struct repo *repo);
+
+/* catalog.c */
+
+void catalog_add(struct catalog *catalog, struct repo *repo);
+void catalog_free(struct catalog *catalog);
+repos catalog_find(const struct map *table, const char *key);
+/* Every member that a manifest, a name or an include of the consumer may mean. */
+repos catalog_candidates(struct arena *arena, const struct catalog *catalog,
+			 const struct repo *consumer);
+/* A map as a set of members. Finishing frees it, and lists them in the order of the fleet. */
+void repo_set_add(struct map *set, struct repo *repo);
+repos repo_set_finish(struct arena *arena, struct map *set);
+
+/* users.c */
+
+/* All that a consumer links, itself first and then the nearest. */
+repos fleet_closure(struct arena *arena, struct repo *consumer);
+bool repos_have(const repos *list, const struct repo *repo);
+/* Whether the consumer, or something that it links, links or vendors the library. */
+bool fleet_connects(struct repo *consumer, const struct repo *library);
 
 /* text.c */
 
-void text_survey(struct repo *repo);
+void text_survey(struct text *out, struct arena *arena, const struct repo *repo,
+		 const struct index *index);
 const char *text_of_lines(struct arena *arena, const struct snapshot *snapshot, const char *file,
 			  uint32_t first, uint32_t last);
 bool file_becomes_c(const char *path); /* as a grammar or a template does */
 /* Not a common word, such as `compress`, which is no sign that a C function is meant. */
 bool name_is_distinctive(const char *name, size_t len);
 
-/* facts.c, links.c, missing.c and copies.c: the survey */
+/* Whether a function's name is the one asked for, which may leave out its class or namespace. */
+bool name_means(const char *name, const char *asked);
 
-void facts_read(struct repo *repo);
+/* The summary: facts.c, offers.c, missing.c and prints.c */
+
+int facts_read(struct repo *repo, struct basket *basket, const struct index *index);
 bool repo_ships(const struct repo *repo, const char *path); /* it is part of what is deployed */
-void links_find(struct fleet *fleet, struct repo *consumer);
-void missing_find(const struct fleet *fleet, struct repo *repo);
-void prints_take(struct repo *repo);
+/* Of a string such as "/usr/lib/libwire.so.1", "libwire"; else NULL. */
+const char *want_library_file(struct arena *arena, const struct want *want);
+void offers_read(struct repo *repo, const struct index *index);
+void lacking_find(struct repo *repo, const struct index *index, const struct text *text);
+void prints_take(struct repo *repo, const struct index *index);
+
+/* The survey: copies.c, links.c and missing.c */
+
 void copies_find(struct fleet *fleet);
-/* How many of its functions are copies of the source's. `first` may be NULL. */
-size_t copies_count(const struct copy **first, const struct repo *repo, const struct repo *source);
+struct copying copies_from(const struct repo *repo, const struct repo *source);
+void links_find(struct fleet *fleet);
+struct link *link_of(const struct repo *consumer, const struct repo *library); /* or NULL */
+void missing_find(const struct fleet *fleet, struct repo *repo);
 struct inquiry;
 /* mended.c. The copy is of the function that `commit` fixes, in the library of the inquiry. */
 int copy_is_mended(bool *out, struct inquiry *inquiry, const struct copy *copy, const char *commit);
@@ -179,9 +251,8 @@ struct scene_request {
 	strings inputs;
 };
 
-struct scene *fleet_scene_take(struct fleet *fleet, const struct scene_request *request);
-void fleet_scene_return(struct fleet *fleet, struct scene *scene);
-void fleet_scene_free(struct scene *scene);
+/* The indexes are held by the caller, in the same stock. */
+int scene_take(struct scene **out, struct basket *basket, const struct scene_request *request);
 const struct function *scene_function(const struct scene *scene, const char *repo, const char *file,
 				      const char *name, int line);
 
@@ -198,17 +269,21 @@ struct inquiry {
 	struct fleet *fleet;
 	struct arena *arena;
 	struct progress *progress;
+	struct basket basket; /* what is needed to the end */
 	const struct flaw *flaw;
-	struct repo *consumer, *library; /* there may be no library */
-	repos repos;			 /* to link, with the library as it is pinned */
+	struct repo *consumer, *library;		 /* there may be no library */
+	const struct names *consumer_names, *home_names; /* the latter of where the flaw is */
+	repos repos; /* to link, with the library as it is pinned */
 	VEC(struct suspect) suspects;
 	steps fixed; /* the places that would have had the flaw */
 	const char *version, *version_note;
 	struct trace_result *result;
 
 	/* For the scene in hand: */
+	struct basket stage; /* holds it */
 	struct scene *scene;
-	bool *leads; /* by function id: calls lead from it to a suspect */
+	VEC(const struct text *) texts; /* one for each of its repos */
+	bool *leads;			/* by function id: calls lead from it to a suspect */
 	functions leading;
 };
 
@@ -227,6 +302,9 @@ void inquiry_unreachable(struct inquiry *inquiry, const char *code, const char *
 			 const char *flips_if);
 void inquiry_uncertain(struct inquiry *inquiry, const char *code, const char *reason,
 		       struct wish wish);
+struct step step_copy(struct arena *arena, const struct step *step);
+/* Makes the result independent of the scene and of the indexes. */
+void inquiry_keep_result(struct inquiry *inquiry);
 int trace_gravity(const struct trace *trace); /* greatest for reachable */
 /* The flawed library, at any release. */
 bool inquiry_is_library(const struct inquiry *inquiry, const struct repo *repo);
@@ -234,13 +312,12 @@ const char *inquiry_subject(struct inquiry *inquiry); /* "label_store()" */
 
 /* foreign.c */
 
-int foreign_read(struct repo *repo, struct progress *progress);
+void foreign_read(struct repo *repo, const struct names *names);
+bool foreign_applies(const struct snapshot *snapshot);
 /* Where code in another language names the library, or one of its functions; else NULL. */
 const struct want *foreign_mention(const struct repo *consumer, const struct repo *library);
-/* Whether such code loads a C library, and does not say which. */
-bool foreign_loads_any(const struct repo *repo);
 bool foreign_holds_flaw(const struct inquiry *inquiry);
-void foreign_trace(struct inquiry *inquiry);
+int foreign_trace(struct inquiry *inquiry);
 
 /* operands.c */
 
@@ -264,7 +341,7 @@ struct arrival operands_deciding(const struct taint *taint, const struct functio
  * true. */
 
 bool obstacle_in_calls(struct inquiry *inquiry);
-bool obstacle_in_fleet(struct inquiry *inquiry);
+int obstacle_in_fleet(struct inquiry *inquiry); /* but this gives a status */
 
 struct unseen {
 	struct repo *repo;
@@ -294,5 +371,7 @@ switches switches_that_matter(struct inquiry *inquiry);
 
 /* The verdict on the C and C++ of `inquiry->repos`, in every build that bears on it. */
 int judge_code(struct inquiry *inquiry);
+/* Only sets up the scene, of the usual build. */
+int judge_usual_scene(struct inquiry *inquiry);
 
 #endif

@@ -12,59 +12,63 @@ enum { NATIVE_PATHS_MAX = 200 };
 
 static void note_spoken(struct repo *repo, const char *word, const char *file, int line)
 {
-	struct want want = { .name = word, .file = file, .how = "names", .line = line };
+	if (!word || (file && code_role(file) != ROLE_PRODUCT) || map_get(&repo->spoken, word))
+		return;
+	struct map_entry *entry = map_enter(&repo->spoken, word, strlen(word));
+	struct want want = {
+		.name = entry->key, .file = repo_keep(repo, file), .how = "names", .line = line
+	};
 
-	if (word && (!file || code_role(file) == ROLE_PRODUCT) && !map_get(&repo->spoken, word))
-		map_put(&repo->spoken, word, arena_copy(&repo->arena, &want, sizeof(want)));
+	entry->value = arena_copy(&repo->arena, &want, sizeof(want));
 }
 
-int foreign_read(struct repo *repo, struct progress *progress)
+bool foreign_applies(const struct snapshot *snapshot)
 {
-	const struct snapshot *snapshot = repo->member.snapshot;
-	bool applies = false;
-
 	vec_each(file, &snapshot->files)
-		applies |= names_cover(file->path) && code_role(file->path) == ROLE_PRODUCT;
-	if (!applies || repo->names)
-		return 0;
-	if (names_build(&repo->names, snapshot, progress))
-		return -1;
-	vec_each(definition, &repo->names->definitions) {
+		if (names_cover(file->path) && code_role(file->path) == ROLE_PRODUCT)
+			return true;
+	return false;
+}
+
+static bool loads_any(const struct repo *repo, const struct names *names)
+{
+	vec_each(use, &repo->manifests.uses)
+		if (same(use->system, "source"))
+			return false;
+	return !repo->has_main && names_load_native(names);
+}
+
+void foreign_read(struct repo *repo, const struct names *names)
+{
+	strings aliased = names_aliased(&repo->arena, names);
+
+	vec_each(definition, &names->definitions) {
 		vec_each(use, &(*definition)->uses) {
 			note_spoken(repo, use->name, (*definition)->file, use->line);
 			note_spoken(repo, use->qualifier, (*definition)->file, use->line);
 		}
 	}
-	strings aliased = names_aliased(&repo->arena, repo->names);
-
 	vec_each(name, &aliased)
 		note_spoken(repo, *name, NULL, 0);
-	return 0;
-}
-
-bool foreign_loads_any(const struct repo *repo)
-{
-	vec_each(use, &repo->manifests.uses)
-		if (same(use->system, "source"))
-			return false;
-	return repo->names && !repo->has_main && names_load_native(repo->names);
+	repo->loads_any = loads_any(repo, names);
+	repo->loads_code |= repo->loads_any;
 }
 
 const struct want *foreign_mention(const struct repo *consumer, const struct repo *library)
 {
 	const struct want *want = NULL;
 
-	if (!consumer->names)
+	if (!consumer->has_names)
 		return NULL;
-	if (library->names && !library->exports.entries.len) {
+	if (library->has_names && !library->exports.entries.len) {
 		want = map_get(&consumer->spoken, library->member.name);
 		vec_each(provision, &library->manifests.provides)
 			want = want ? want : map_get(&consumer->spoken, provision->name);
 	}
 	map_each(entry, &library->exports) {
-		const struct ir_function *ir = entry->value;
+		const struct export *export = entry->value;
 
-		if (!want && !ir->symbol->system && !library->has_main &&
+		if (!want && !export->symbol.system && !export->bundled && !library->has_main &&
 		    name_is_distinctive(entry->key, entry->key_len))
 			want = map_get(&consumer->spoken, entry->key);
 	}
@@ -77,11 +81,12 @@ bool foreign_holds_flaw(const struct inquiry *inquiry)
 	bool found = false;
 
 	if (inquiry->flaw->claims.len)
-		return home->names && names_cover(inquiry->flaw->claims.at[0].sink.file);
+		return inquiry->home_names && names_cover(inquiry->flaw->claims.at[0].sink.file);
 	vec_each(name, &inquiry->flaw->functions) {
 		if (map_get(&home->defined, *name))
 			return false;
-		found |= home->names && names_find(inquiry->arena, home->names, *name).len;
+		found |= inquiry->home_names &&
+			 names_find(inquiry->arena, inquiry->home_names, *name).len;
 	}
 	return found;
 }
@@ -137,14 +142,12 @@ static bool list_native(struct names_question *question, struct inquiry *inquiry
 
 static void list_functions(struct names_question *question, struct inquiry *inquiry)
 {
-	const struct repo *home = inquiry->library ? inquiry->library : inquiry->consumer;
-
-	question->library_names = home->names;
+	question->library_names = inquiry->home_names;
 	vec_each(name, &inquiry->flaw->functions)
 		vec_add(inquiry->arena, &question->functions, *name);
 	vec_each(claim, &inquiry->flaw->claims) {
 		const struct definition *found =
-			names_at(home->names, claim->sink.file, claim->sink.line);
+			names_at(inquiry->home_names, claim->sink.file, claim->sink.line);
 		const char *name = found ? found->name : claim->sink.function;
 
 		strings_add_once(inquiry->arena, &question->functions,
@@ -178,7 +181,7 @@ static void adopt(struct inquiry *inquiry, struct trace trace)
 						  trace.consumer, trace.flips_if) });
 }
 
-void foreign_trace(struct inquiry *inquiry)
+int foreign_trace(struct inquiry *inquiry)
 {
 	const struct repo *consumer = inquiry->consumer;
 	const struct trace *in_c = &inquiry->result->trace;
@@ -186,7 +189,7 @@ void foreign_trace(struct inquiry *inquiry)
 	bool is_foreign = foreign_holds_flaw(inquiry);
 
 	question.library = (inquiry->library ? inquiry->library : consumer)->member.name;
-	if (!consumer->names) {
+	if (!consumer->has_names) {
 		if (is_foreign)
 			inquiry_uncertain(
 				inquiry, OBSTACLE_DYNAMIC_LOOKUP,
@@ -196,19 +199,26 @@ void foreign_trace(struct inquiry *inquiry)
 								    "a review of how %s calls %s",
 								    consumer->member.name,
 								    question.library) });
-		return;
+		return 0;
 	}
 	if (is_foreign)
 		list_functions(&question, inquiry);
 	else if (!list_native(&question, inquiry))
-		return;
-	vec_each(repo, &inquiry->repos)
-		if ((*repo)->names && (*repo)->names != consumer->names &&
-		    (*repo)->names != question.library_names)
-			vec_add(inquiry->arena, &question.wrappers, (*repo)->names);
-	struct trace by_name = names_trace(inquiry->arena, consumer->names, &question);
+		return 0;
+	vec_each(repo, &inquiry->repos) {
+		const struct names *names;
+
+		if (*repo == consumer || (is_foreign && *repo == inquiry->library))
+			continue;
+		if (repo_names(&names, &inquiry->basket, *repo))
+			return -1;
+		if (names)
+			vec_add(inquiry->arena, &question.wrappers, names);
+	}
+	struct trace by_name = names_trace(inquiry->arena, inquiry->consumer_names, &question);
 
 	if (is_foreign || trace_gravity(&by_name) > trace_gravity(in_c) ||
 	    (trace_gravity(&by_name) == trace_gravity(in_c) && !consumer->has_main))
 		adopt(inquiry, by_name);
+	return 0;
 }

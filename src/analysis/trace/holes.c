@@ -231,9 +231,9 @@ static void search_index(struct searching *at, struct repo *repo, const struct i
 }
 
 /* A macro leads wherever its body does. One that pastes tokens together may name anything. */
-static void search_macros(struct searching *at, const struct repo *repo)
+static void search_macros(struct searching *at, const struct text *text)
 {
-	vec_each(macro, &repo->macros) {
+	vec_each(macro, &text->macros) {
 		struct lexer lexer = { macro->body, macro->body + strlen(macro->body), true };
 
 		for (struct token token; (token = lex_next(&lexer)).kind != TOKEN_END;) {
@@ -267,12 +267,12 @@ static bool calls_generated_code(const struct searching *at, const struct repo *
 	return false;
 }
 
-static void search_unseen(struct searching *at, struct repo *repo)
+static void search_unseen(struct searching *at, struct repo *repo, const struct text *text)
 {
 	struct arena *arena = at->inquiry->arena;
 
 	map_each(name, &at->names) {
-		const struct want *word = map_get(&repo->unseen, name->key);
+		const struct want *word = map_get(&text->unseen, name->key);
 
 		if (!word || !leads_to_flaw(at, name->key, name->key_len, word->file))
 			continue;
@@ -387,13 +387,13 @@ unseens holes_that_matter(struct inquiry *inquiry)
 		at.grew = false;
 		for (size_t i = 0; i < scene->repos.len; i++) {
 			at.repo = scene->repos.at[i];
-			search_macros(&at, at.repo);
+			search_macros(&at, inquiry->texts.at[i]);
 			search_index(&at, scene->repos.at[i], scene->indexes.at[i]);
 		}
 	}
-	vec_each(repo, &scene->repos) {
-		at.repo = *repo;
-		search_unseen(&at, *repo);
+	for (size_t i = 0; i < scene->repos.len; i++) {
+		at.repo = scene->repos.at[i];
+		search_unseen(&at, scene->repos.at[i], inquiry->texts.at[i]);
 	}
 	map_free(&at.names);
 	map_free(&at.called);

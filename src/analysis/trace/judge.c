@@ -7,18 +7,6 @@
 
 enum { BLOCKERS_SHOWN = 8, SWITCHES_TRIED_ALONE = 3 };
 
-static void judge_scene(struct inquiry *inquiry, const struct scene_request *request)
-{
-	struct trace_result *result = inquiry->result;
-
-	fleet_scene_return(inquiry->fleet, inquiry->scene);
-	inquiry->scene = fleet_scene_take(inquiry->fleet, request);
-	*result = (struct trace_result){ .trace.consumer = result->trace.consumer };
-	verdict_reach(inquiry);
-	if (!inquiry->suspects.len)
-		verdict_outside(inquiry);
-}
-
 /* A header's condition can bear on every file. */
 static struct widening widening_for(struct arena *arena, const struct repo *repo,
 				    const unseens *holes, const switches *build)
@@ -33,30 +21,72 @@ static struct widening widening_for(struct arena *arena, const struct repo *repo
 		strings_add_once(arena, &how.files, hole->step.file);
 		all |= language_of(hole->step.file) == LANGUAGE_HEADER;
 	}
-	if (all)
-		how.files.len = 0;
+	vec_each(file, &repo->member.snapshot->files)
+		if (all && language_of(file->path) && repo_ships(repo, file->path))
+			vec_add(arena, &how.files, file->path);
 	vec_each(each, build)
 		if (each->repo == repo)
 			vec_add(arena, &how.defines, each->macro);
 	return how;
 }
 
-/* Sets `changed` if the request has a new index. */
-static int widen(bool *changed, struct inquiry *inquiry, struct scene_request *request,
-		 const unseens *holes, const switches *build)
+static int take_scene(struct scene **out, struct basket *basket, struct inquiry *inquiry,
+		      const unseens *holes, const switches *build)
 {
-	*changed = false;
-	for (size_t i = 0; i < request->repos.len; i++) {
-		const struct index *before = request->indexes.at[i];
-		struct repo *repo = request->repos.at[i];
+	struct scene_request request = { .purpose = SCENE_TRACE, .repos = inquiry->repos };
 
-		if (fleet_widen(&request->indexes.at[i], inquiry->fleet, repo,
-				widening_for(inquiry->arena, repo, holes, build),
-				inquiry->progress))
+	vec_each(repo, &inquiry->repos) {
+		struct widening how = widening_for(inquiry->arena, *repo, holes, build);
+		const struct index *index;
+
+		if (index_take_wider(&index, basket, &(*repo)->source, &how))
 			return -1;
-		*changed |= before != request->indexes.at[i];
+		vec_add(inquiry->arena, &request.indexes, index);
 	}
-	return 0;
+	if (progress_say(inquiry->progress, "following input through %s",
+			 inquiry->consumer->member.name))
+		return -1;
+	return scene_take(out, basket, &request);
+}
+
+static bool has_same_code(const struct scene *a, const struct scene *b)
+{
+	for (size_t i = 0; i < a->indexes.len; i++)
+		if (a->indexes.at[i]->digest != b->indexes.at[i]->digest)
+			return false;
+	return true;
+}
+
+/* The scene in hand stays if the new one would have the same code; else `changed` is set. */
+static int set_scene(bool *changed, struct inquiry *inquiry, const unseens *holes,
+		     const switches *build)
+{
+	struct basket next = basket_beside(&inquiry->basket), last = inquiry->stage;
+	struct scene *scene;
+	int status = take_scene(&scene, &next, inquiry, holes, build);
+
+	*changed = !status && !(inquiry->scene && has_same_code(scene, inquiry->scene));
+	if (*changed) {
+		inquiry->stage = next;
+		inquiry->scene = scene;
+	}
+	basket_empty(*changed ? &last : &next);
+	return status;
+}
+
+int judge_usual_scene(struct inquiry *inquiry)
+{
+	return set_scene(&(bool){ false }, inquiry, &(unseens){ 0 }, &(switches){ 0 });
+}
+
+static void judge_scene(struct inquiry *inquiry)
+{
+	struct trace_result *result = inquiry->result;
+
+	*result = (struct trace_result){ .trace.consumer = result->trace.consumer };
+	verdict_reach(inquiry);
+	if (!inquiry->suspects.len)
+		verdict_outside(inquiry);
 }
 
 static bool obstacle_in_holes(struct inquiry *inquiry, const unseens *holes)
@@ -97,30 +127,24 @@ static bool obstacle_in_holes(struct inquiry *inquiry, const unseens *holes)
 /* Judges with those macros defined, and with the other branches of each file that has needed it. */
 static int judge_build(struct inquiry *inquiry, const switches *build)
 {
-	struct scene_request request = { .purpose = SCENE_TRACE, .repos = inquiry->repos };
 	const struct trace *trace = &inquiry->result->trace;
 	unseens holes = { 0 }, all_holes = { 0 };
 
-	request.indexes.len = inquiry->repos.len;
-	request.indexes.at =
-		arena_alloc(inquiry->arena, request.indexes.len, sizeof(*request.indexes.at));
-	for (;;) {
-		bool changed;
-
-		if (widen(&changed, inquiry, &request, &all_holes, build) ||
-		    progress_say(inquiry->progress, "following input through %s", trace->consumer))
+	for (bool first = true, changed;; first = false) {
+		if (set_scene(&changed, inquiry, &all_holes, build))
 			return -1;
-		if (!changed)
+		if (!changed && !first)
 			break;
-		judge_scene(inquiry, &request);
+		judge_scene(inquiry);
 		if (trace->verdict == REACH_REACHABLE)
-			return 0;
+			break;
 		holes = holes_that_matter(inquiry);
 		vec_each(hole, &holes)
 			vec_add(inquiry->arena, &all_holes, *hole);
 	}
 	if (trace->verdict == REACH_UNREACHABLE && !obstacle_in_holes(inquiry, &holes))
 		obstacle_in_calls(inquiry);
+	inquiry_keep_result(inquiry);
 	return 0;
 }
 
@@ -146,6 +170,11 @@ int judge_code(struct inquiry *inquiry)
 {
 	struct trace_result *result = inquiry->result;
 
+	vec_each(repo, &inquiry->repos) {
+		vec_add(inquiry->arena, &inquiry->texts, NULL);
+		if (repo_text(vec_last(&inquiry->texts), &inquiry->basket, *repo))
+			return -1;
+	}
 	if (judge_build(inquiry, &(switches){ 0 }))
 		return -1;
 	if (result->trace.verdict == REACH_REACHABLE)

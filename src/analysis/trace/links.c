@@ -7,9 +7,10 @@
 struct linking {
 	struct fleet *fleet;
 	struct repo *consumer;
+	struct arena *scratch;
 };
 
-static struct link *link_of(const struct repo *consumer, const struct repo *library)
+struct link *link_of(const struct repo *consumer, const struct repo *library)
 {
 	vec_each(link, &consumer->links)
 		if (link->library == library)
@@ -23,6 +24,7 @@ static struct link *link_to(struct repo *consumer, struct repo *library)
 
 	if (link)
 		return link;
+	vec_add(&library->arena, &library->users, consumer);
 	vec_add(&consumer->arena, &consumer->links, (struct link){ .library = library });
 	return vec_last(&consumer->links);
 }
@@ -60,9 +62,15 @@ static bool is_passed_over(const struct fleet *fleet, const struct repo *repo, c
 {
 	if (!version || is_release(repo, version))
 		return false;
-	vec_each(other, &fleet->repos)
-		if (is_kin(*other, repo) && is_release(*other, version))
-			return true;
+	const char *names[] = { repo->member.name, repo->member.release_of };
+
+	for (size_t i = 0; i < COUNT(names) && names[i]; i++) {
+		repos namesakes = catalog_find(&fleet->catalog.names, names[i]);
+
+		vec_each(other, &namesakes)
+			if (is_kin(*other, repo) && is_release(*other, version))
+				return true;
+	}
 	return false;
 }
 
@@ -71,18 +79,18 @@ static void link_declared(struct linking *at, const char *use)
 	struct arena *arena = &at->consumer->arena;
 	const char *mark = strrchr(use, '@'), *version = mark && mark > use ? mark + 1 : NULL;
 	const char *name = version ? arena_strndup(arena, use, (size_t)(mark - use)) : use;
+	repos namesakes = catalog_find(&at->fleet->catalog.names, name);
 	bool found = false;
 
-	vec_each(library, &at->fleet->repos) {
-		if (!goes_by(*library, name) || *library == at->consumer ||
-		    is_passed_over(at->fleet, *library, version))
+	vec_each(library, &namesakes) {
+		if (*library == at->consumer || is_passed_over(at->fleet, *library, version))
 			continue;
 		struct link *link = record(at, *library,
 					   (struct dependency){ .kind = "config",
 								.version = version,
 								.detail = "the config says so" });
 
-		link->declared = found = true;
+		(*library)->is_declared = link->declared = found = true;
 		link->version = version;
 	}
 	if (!found)
@@ -110,7 +118,7 @@ static void link_by_manifests(struct linking *at, struct repo *library)
 		};
 		struct link *link = record(at, library, evidence);
 
-		link->declared = true;
+		library->is_declared = link->declared = true;
 		if (!link->version && pin)
 			link->version = pin->version;
 	}
@@ -132,47 +140,72 @@ static bool is_provided(const struct repo *consumer, const struct repo *library,
 	return provided;
 }
 
-/* The one with less besides is the original. */
-static bool vendors(const struct repo *consumer, const struct repo *library, size_t copies)
+/*
+ * The one with less besides is the original. A few functions are a copy of it only if they take in
+ * some of its interface: two programs may each have the same MD5, from a third.
+ */
+static bool vendors(const struct repo *consumer, const struct copying *copying)
 {
-	if (consumer->has_main != library->has_main && library->has_main &&
-	    copies * 2 < library->prints.len)
+	const struct repo *library = copying->source;
+
+	if (!consumer->has_main && library->has_main && copying->count * 2 < library->prints.len)
 		return false;
-	return (copies >= 3 || copies * 4 >= library->prints.len) &&
+	return ((copying->telling >= 3 && copying->has_public) ||
+		copying->count * 4 >= library->prints.len) &&
 	       (library->prints.len < consumer->prints.len ||
 		(consumer->has_main && !library->has_main));
 }
 
-/* What a repository has only as a copy, it does not offer to others. */
-static bool is_copied(const struct repo *repo, const struct ir_function *function)
+/* What a program has only as a copy, it does not offer to others. */
+static void mark_copied(struct repo *repo)
 {
-	vec_each(copy, &repo->copies)
-		if (copy->own->ir == function && !copy->original->repo->has_main &&
-		    repo->has_main &&
-		    vendors(repo, copy->original->repo,
-			    copies_count(NULL, repo, copy->original->repo)))
+	vec_each(copy, &repo->copies) {
+		struct export *export = map_get(&repo->exports, copy->own->link_name);
+		struct copying copying = copies_from(repo, copy->original->repo);
+
+		if (export && same(export->file, copy->own->file) && repo->has_main &&
+		    !copy->original->repo->has_main && vendors(repo, &copying))
+			export->copied = true;
+	}
+}
+
+/* Whether an #include that is spelled so would find the header, given the right folder. */
+static bool spells(const char *name, const char *path)
+{
+	size_t extra = strlen(path) - strlen(name);
+
+	return ends_with(path, name) && (!extra || path[extra - 1] == '/');
+}
+
+static bool includes(const struct repo *consumer, const char *path)
+{
+	for (const char *at = path; at; at = strchr(at, '/'))
+		if (map_get(&consumer->included, at += *at == '/'))
 			return true;
 	return false;
 }
 
-static bool satisfies(const struct repo *library, const struct want *want)
+static bool satisfies(const struct repo *consumer, const struct repo *library,
+		      const struct want *want)
 {
-	const struct ir_function *found = map_get(&library->exports, want->name);
+	const struct export *found = map_get(&library->exports, want->name);
 
-	if (!found || found->symbol->system || is_copied(library, found))
+	if (!found || found->symbol.system || found->copied || found->bundled)
 		return false;
-	const char *header = found->symbol->header;
+	const char *header = found->symbol.header;
 	bool declared = header && language_of(header) == LANGUAGE_HEADER;
 
 	/* A repository's stand-in for strlcpy() is no reason to think that others link it. */
-	if (found->symbol->internal && !want->symbol)
+	if (found->symbol.internal && !want->symbol)
 		return false;
-	if (want->symbol && (want->symbol->system || found->symbol->internal))
+	if (want->symbol && (want->symbol->system || found->symbol.internal))
 		return declared && want->symbol->header &&
 		       same(path_base(header), path_base(want->symbol->header));
-	return want->symbol || !library->has_main ||
-	       (declared &&
-		(name_is_distinctive(want->name, strlen(want->name)) || strlen(want->name) > 6));
+	if (want->symbol || want->looked_up || !library->has_main)
+		return true;
+	/* There is only a word to go by, and a program's own MD5_Init() is not the one meant. */
+	return declared && (!found->is_private || includes(consumer, header)) &&
+	       (name_is_distinctive(want->name, strlen(want->name)) || strlen(want->name) > 6);
 }
 
 static void link_by_symbols(struct linking *at, struct repo *library)
@@ -182,13 +215,10 @@ static void link_by_symbols(struct linking *at, struct repo *library)
 
 	map_each(entry, &at->consumer->wanted) {
 		const struct want *want = entry->value;
-		bool names_file =
-			strstr(want->name, ".so") && !want->symbol &&
-			package_names_match(arena_strndup(&at->fleet->arena, path_base(want->name),
-							  strcspn(path_base(want->name), ".")),
-					    library->member.name);
+		const char *file = want_library_file(at->scratch, want);
+		bool names_file = file && package_names_match(file, library->member.name);
 
-		if (!names_file && (!satisfies(library, want) ||
+		if (!names_file && (!satisfies(at->consumer, library, want) ||
 				    is_provided(at->consumer, library, want->name, false)))
 			continue;
 		if (!first || (want->symbol && !first->symbol))
@@ -216,15 +246,17 @@ static void link_by_includes(struct linking *at, struct repo *library)
 
 	map_each(entry, &at->consumer->included) {
 		const struct want *want = entry->value;
-		const char *path = map_get(&library->headers, path_base(want->name));
+		const struct header *header = map_get(&library->headers, path_base(want->name));
 
-		if (!path || !ends_with(path, want->name) ||
+		if (!header || header->is_private || header->bundled ||
+		    !spells(want->name, header->path) ||
+		    (system_header_is_standard(want->name) && strchr(want->name, '.')) ||
 		    is_provided(at->consumer, library, path_base(want->name), true))
 			continue;
 		/* Any program may have a util.h, or a time.h, of its own. */
 		if (library->has_main && !uses_symbols &&
 		    !package_names_match(
-			    arena_strndup(&at->fleet->arena, want->name, strcspn(want->name, "./")),
+			    arena_strndup(at->scratch, want->name, strcspn(want->name, "./")),
 			    library->member.name))
 			continue;
 		record(at, library,
@@ -237,39 +269,51 @@ static void link_by_includes(struct linking *at, struct repo *library)
 	}
 }
 
-static void link_by_copies(struct linking *at, struct repo *library)
+static void link_by_copies(struct linking *at, const struct copying *copying)
 {
-	const struct copy *first = NULL;
-	size_t count = copies_count(&first, at->consumer, library);
+	const struct print *example = copying->first->own;
+	struct repo *library = copying->source;
 
-	if (!count || !vendors(at->consumer, library, count))
+	if (is_kin(at->consumer, library) || !vendors(at->consumer, copying))
 		return;
 	const char *detail = arena_printf(&at->fleet->arena,
 					  "has copies of %zu of its %zu functions, such as %s",
-					  count, library->prints.len, first->own->name);
+					  copying->count, library->prints.len, example->name);
 
 	record(at, library,
 	       (struct dependency){ .kind = "vendored",
-				    .file = first->own->file,
-				    .line = (int)first->own->ir->first_line,
+				    .file = example->file,
+				    .line = (int)example->first_line,
 				    .detail = detail })
 		->vendored = true;
 }
 
-void links_find(struct fleet *fleet, struct repo *consumer)
+static void link_consumer(struct fleet *fleet, struct repo *consumer)
 {
-	struct linking at = { fleet, consumer };
+	struct arena scratch = { 0 };
+	struct linking at = { fleet, consumer, &scratch };
+	repos candidates = catalog_candidates(&scratch, &fleet->catalog, consumer);
 
 	vec_each(use, &consumer->member.uses)
 		link_declared(&at, *use);
-	vec_each(library, &fleet->repos)
+	vec_each(library, &candidates)
 		if (!is_kin(consumer, *library))
 			link_by_manifests(&at, *library);
-	vec_each(library, &fleet->repos) {
+	vec_each(library, &candidates) {
 		if (is_kin(consumer, *library))
 			continue;
 		link_by_symbols(&at, *library);
 		link_by_includes(&at, *library);
-		link_by_copies(&at, *library);
 	}
+	vec_each(copying, &consumer->copyings)
+		link_by_copies(&at, copying);
+	arena_free(&scratch);
+}
+
+void links_find(struct fleet *fleet)
+{
+	vec_each(repo, &fleet->repos)
+		mark_copied(*repo);
+	vec_each(repo, &fleet->repos)
+		link_consumer(fleet, *repo);
 }

@@ -32,7 +32,7 @@ static bool has_additions(const struct print *own, const struct print *flawed,
 
 static bool is_same_code(const struct copy *copy, const struct print *fixed)
 {
-	return same(copy->own->ir->token_hash, fixed->ir->token_hash) ||
+	return same(copy->own->token_hash, fixed->token_hash) ||
 	       (copy->own->shape == fixed->shape && fixed->shape != copy->original->shape);
 }
 
@@ -70,7 +70,7 @@ int copy_is_mended(bool *out, struct inquiry *inquiry, const struct copy *copy, 
 
 	*out = false;
 	if (!inquiry->fleet->options.parser ||
-	    same(copy->own->ir->token_hash, copy->original->ir->token_hash))
+	    same(copy->own->token_hash, copy->original->token_hash))
 		return 0;
 	if (original_at(&fixed, inquiry, copy, commit))
 		return -1;

@@ -32,11 +32,19 @@ static bool is_in_a_port(struct arena *arena, const char *file)
 	return false;
 }
 
-static bool comes_with_system(struct repo *repo, const char *header)
-{
-	const char *stem = arena_strndup(&repo->arena, header, strcspn(header, "/."));
+struct looking {
+	const struct repo *repo;
+	const struct index *index;
+	const struct text *text;
+	struct arena arena;
+};
 
-	vec_each(include, &repo->includes)
+static bool comes_with_system(struct looking *at, const char *header)
+{
+	const char *stem = arena_strndup(&at->arena, header, strcspn(header, "/."));
+	const struct repo *repo = at->repo;
+
+	vec_each(include, &at->text->includes)
 		if (include->test && same(include->name, header))
 			return true;
 	vec_each(use, &repo->manifests.uses)
@@ -44,14 +52,6 @@ static bool comes_with_system(struct repo *repo, const char *header)
 		    package_names_match(use->name, stem))
 			return true;
 	return false;
-}
-
-static bool is_in_fleet(const struct fleet *fleet, const char *name)
-{
-	vec_each(repo, &fleet->repos)
-		if (map_get(&(*repo)->exports, name))
-			return true;
-	return rules_find(fleet->options.rules, name);
 }
 
 /* As scanner.h is from scanner.l. */
@@ -67,18 +67,19 @@ static bool is_generated(const struct repo *repo, const char *header)
 }
 
 /* The header that would have declared a function, unless its file is for another system. */
-static const char *missing_header(struct repo *repo, const struct want *want)
+static const char *missing_header(struct looking *at, const struct want *want)
 {
+	const struct repo *repo = at->repo;
 	const char *found = NULL;
 
-	vec_each(missing, &repo->member.index->missing) {
+	vec_each(missing, &at->index->missing) {
 		if (!strings_have(&missing->files, want->file))
 			continue;
-		if (is_another_systems(&repo->arena, missing->name))
+		if (is_another_systems(&at->arena, missing->name))
 			return NULL;
 		if (!found && !missing->stood_in && !strstr(missing->name, "config") &&
 		    map_get(&repo->included, missing->name) &&
-		    !comes_with_system(repo, missing->name) && !is_generated(repo, missing->name))
+		    !comes_with_system(at, missing->name) && !is_generated(repo, missing->name))
 			found = missing->name;
 	}
 	return found;
@@ -96,22 +97,33 @@ static const char *namesake(const struct repo *repo, const struct want *want)
 	return NULL;
 }
 
-void missing_find(const struct fleet *fleet, struct repo *repo)
+void lacking_find(struct repo *repo, const struct index *index, const struct text *text)
 {
+	struct looking at = { .repo = repo, .index = index, .text = text };
+
 	map_each(entry, &repo->wanted) {
 		const struct want *want = entry->value;
 		const char *source = NULL;
 
-		if (!want->certain || want->symbol->system || is_in_fleet(fleet, want->name) ||
-		    is_in_a_port(&repo->arena, want->file))
+		if (!want->certain || want->symbol->system || map_get(&repo->exports, want->name) ||
+		    rules_find(repo->fleet->options.rules, want->name) ||
+		    is_in_a_port(&at.arena, want->file))
 			continue;
 		if (!want->symbol->header)
-			source = missing_header(repo, want);
+			source = missing_header(&at, want);
 		else if (same(want->symbol->header, want->file))
 			source = namesake(repo, want);
 		if (source)
-			map_put(&repo->missing, want->name, source);
+			map_put(&repo->lacking, want->name, repo_keep(repo, source));
 	}
+	arena_free(&at.arena);
+}
+
+void missing_find(const struct fleet *fleet, struct repo *repo)
+{
+	map_each(entry, &repo->lacking)
+		if (!catalog_find(&fleet->catalog.exports, entry->key).len)
+			map_put(&repo->missing, entry->key, entry->value);
 }
 
 /* Where deployed code of a repository calls what is missing; `source` is what lacks. */
@@ -139,15 +151,6 @@ static bool find_call(struct step *out, const char **source, struct inquiry *inq
 	return false;
 }
 
-static void take_scene(struct inquiry *inquiry)
-{
-	struct scene_request request = { .purpose = SCENE_TRACE, .repos = inquiry->repos };
-
-	vec_each(repo, &inquiry->repos)
-		vec_add(inquiry->arena, &request.indexes, (*repo)->member.index);
-	inquiry->scene = fleet_scene_take(inquiry->fleet, &request);
-}
-
 static bool lacks_library(struct inquiry *inquiry, const struct repo *repo)
 {
 	const char *missing = repo->absent.len ? repo->absent.at[0] : NULL;
@@ -156,11 +159,7 @@ static bool lacks_library(struct inquiry *inquiry, const struct repo *repo)
 	struct step call;
 
 	if (!missing) {
-		if (!repo->missing.entries.len)
-			return false;
-		if (!inquiry->scene)
-			take_scene(inquiry);
-		if (!find_call(&call, &missing, inquiry, repo))
+		if (!repo->missing.entries.len || !find_call(&call, &missing, inquiry, repo))
 			return false;
 		trace->blockers = (steps){ 0 };
 		vec_add(arena, &trace->blockers, call);
@@ -178,11 +177,18 @@ static bool lacks_library(struct inquiry *inquiry, const struct repo *repo)
 	return true;
 }
 
-bool obstacle_in_fleet(struct inquiry *inquiry)
+int obstacle_in_fleet(struct inquiry *inquiry)
 {
-	vec_each(repo, &inquiry->repos)
-		if (inquiry->library != inquiry->consumer && !inquiry_is_library(inquiry, *repo) &&
-		    lacks_library(inquiry, *repo))
-			return true;
-	return false;
+	vec_each(each, &inquiry->repos) {
+		const struct repo *repo = *each;
+
+		if (inquiry->library == inquiry->consumer || inquiry_is_library(inquiry, repo))
+			continue;
+		if (!repo->absent.len && repo->missing.entries.len && !inquiry->scene &&
+		    judge_usual_scene(inquiry))
+			return -1;
+		if (lacks_library(inquiry, repo))
+			break;
+	}
+	return 0;
 }

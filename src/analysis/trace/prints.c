@@ -47,7 +47,7 @@ static struct lexer source_lines(const struct source *source, size_t first, size
 	return lex_over(buf_text(&source->text) + start, end - start);
 }
 
-static bool keeps_name(struct token token, struct token before, const struct ir_function *ir)
+static bool keeps_name(struct token token, struct token before, const struct print *print)
 {
 	static const char *const keywords[] = { "if",	  "else",    "for",	"while",  "do",
 						"switch", "case",    "break",	"return", "goto",
@@ -59,15 +59,14 @@ static bool keeps_name(struct token token, struct token before, const struct ir_
 	for (size_t i = 0; i < COUNT(keywords); i++)
 		if (*keywords[i] == *token.at && token_is(token, keywords[i]))
 			return true;
-	for (uint32_t i = 0; i < ir->mention_count; i++)
-		if (ir->mentions[i]->system && *ir->mentions[i]->name == *token.at &&
-		    token_is(token, ir->mentions[i]->name))
+	vec_each(name, &print->system_calls)
+		if (**name == *token.at && token_is(token, *name))
 			return true;
 	return false;
 }
 
 /* With `from_brace`, the signature is left out: its macros differ from copy to copy. */
-static void read_tokens(numbers *out, struct lexer lexer, const struct ir_function *ir,
+static void read_tokens(numbers *out, struct lexer lexer, const struct print *print,
 			bool from_brace)
 {
 	struct token token, before = { 0 };
@@ -77,7 +76,7 @@ static void read_tokens(numbers *out, struct lexer lexer, const struct ir_functi
 		from_brace &= !token_is(token, "{");
 		if (from_brace || token.kind == TOKEN_DIRECTIVE)
 			continue;
-		bool kept = token.kind != TOKEN_NAME || keeps_name(token, before, ir);
+		bool kept = token.kind != TOKEN_NAME || keeps_name(token, before, print);
 
 		vec_push(out, kept ? (uint32_t)XXH3_64bits(token.at, token.len) : 0);
 	}
@@ -89,20 +88,19 @@ static int by_number(const void *a, const void *b)
 	       (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-static numbers shingles_of(struct arena *arena, const numbers *tokens)
+/* Overwrites the tokens. */
+static numbers shingles_of(struct arena *arena, numbers *tokens)
 {
-	numbers all = { .len = tokens->len >= SHINGLE ? tokens->len - SHINGLE + 1 : 0 };
 	size_t kept = 0;
 
-	all.at = arena_alloc(arena, all.len, sizeof(*all.at));
-	for (size_t i = 0; i < all.len; i++)
-		all.at[i] = (uint32_t)XXH3_64bits(tokens->at + i, SHINGLE * sizeof(*tokens->at));
-	vec_sort(&all, by_number);
-	for (size_t i = 0; i < all.len; i++)
-		if (!kept || all.at[kept - 1] != all.at[i])
-			all.at[kept++] = all.at[i];
-	all.len = all.cap = kept;
-	return all;
+	tokens->len = tokens->len >= SHINGLE ? tokens->len - SHINGLE + 1 : 0;
+	vec_each(token, tokens)
+		*token = (uint32_t)XXH3_64bits(token, SHINGLE * sizeof(*token));
+	vec_sort(tokens, by_number);
+	vec_each(shingle, tokens)
+		if (!kept || tokens->at[kept - 1] != *shingle)
+			tokens->at[kept++] = *shingle;
+	return (numbers){ arena_copy(arena, tokens->at, kept * sizeof(*tokens->at)), kept, kept };
 }
 
 static int by_place(const void *left, const void *right)
@@ -111,29 +109,45 @@ static int by_place(const void *left, const void *right)
 	int order = strcmp(a->file, b->file);
 
 	if (!order)
-		order = (a->ir->first_line > b->ir->first_line) -
-			(a->ir->first_line < b->ir->first_line);
-	return order ? order : strcmp(a->ir->symbol->link_name, b->ir->symbol->link_name);
+		order = (a->first_line > b->first_line) - (a->first_line < b->first_line);
+	return order ? order : strcmp(a->link_name, b->link_name);
 }
 
-void prints_take(struct repo *repo)
+static struct print print_begin(struct repo *repo, const struct ir_function *ir)
+{
+	const struct export *export = map_get(&repo->exports, ir->symbol->link_name);
+	struct print print = { .repo = repo,
+			       .name = repo_keep(repo, ir->symbol->name),
+			       .link_name = repo_keep(repo, ir->symbol->link_name),
+			       .file = repo_keep(repo, ir->file),
+			       .token_hash = arena_strdup(&repo->arena, ir->token_hash),
+			       .first_line = ir->first_line,
+			       .last_line = ir->last_line };
+
+	print.is_public = export && same(export->file, ir->file) && export->symbol.header &&
+			  language_of(export->symbol.header) == LANGUAGE_HEADER &&
+			  !export->is_private && !export->bundled;
+	for (uint32_t i = 0; i < ir->mention_count; i++)
+		if (ir->mentions[i]->system)
+			vec_add(&repo->arena, &print.system_calls,
+				repo_keep(repo, ir->mentions[i]->name));
+	return print;
+}
+
+void prints_take(struct repo *repo, const struct index *index)
 {
 	struct source source = { 0 };
 	numbers tokens = { 0 };
 	struct map seen = { 0 };
 
-	vec_each(unit, &repo->member.index->units) {
+	vec_each(unit, &index->units) {
 		vec_each(ir, &(*unit)->functions) {
 			const char *key = arena_printf(&seen.keys, "%s %u %s", ir->file,
 						       ir->first_line, ir->symbol->link_name);
 
 			if (!map_get(&seen, key) && code_role(ir->file) == ROLE_PRODUCT &&
 			    !same(ir->symbol->name, "main"))
-				vec_add(&repo->arena, &repo->prints,
-					(struct print){ .repo = repo,
-							.ir = ir,
-							.name = ir->symbol->name,
-							.file = ir->file });
+				vec_push(&repo->prints, print_begin(repo, ir));
 			map_put(&seen, key, ir);
 		}
 	}
@@ -141,9 +155,8 @@ void prints_take(struct repo *repo)
 	vec_each(print, &repo->prints) {
 		if (!same(source.path, print->file))
 			source_read(&source, repo->member.snapshot, print->file);
-		read_tokens(&tokens,
-			    source_lines(&source, print->ir->first_line, print->ir->last_line),
-			    print->ir, true);
+		read_tokens(&tokens, source_lines(&source, print->first_line, print->last_line),
+			    print, true);
 		print->length = (uint32_t)tokens.len;
 		print->shape = XXH3_64bits(tokens.at, tokens.len * sizeof(*tokens.at));
 		print->shingles = shingles_of(&repo->arena, &tokens);
@@ -167,9 +180,8 @@ static numbers lines_like(const struct print *print, const struct source *source
 {
 	numbers found = { 0 }, tokens = { 0 };
 
-	for (uint32_t line = print->ir->first_line; wanted->len && line <= print->ir->last_line;
-	     line++) {
-		read_tokens(&tokens, source_lines(source, line, line), print->ir, false);
+	for (uint32_t line = print->first_line; wanted->len && line <= print->last_line; line++) {
+		read_tokens(&tokens, source_lines(source, line, line), print, false);
 		if (tokens.len == wanted->len &&
 		    !memcmp(tokens.at, wanted->at, tokens.len * sizeof(*tokens.at)))
 			vec_push(&found, line);
@@ -186,8 +198,7 @@ int print_line(const struct print *copy, const struct print *original, int line)
 	size_t rank = 0;
 
 	source_read(&source, original->repo->member.snapshot, original->file);
-	read_tokens(&wanted, source_lines(&source, (size_t)line, (size_t)line), original->ir,
-		    false);
+	read_tokens(&wanted, source_lines(&source, (size_t)line, (size_t)line), original, false);
 	numbers before = lines_like(original, &source, &wanted);
 
 	source_read(&source, copy->repo->member.snapshot, copy->file);

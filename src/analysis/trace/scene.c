@@ -1,19 +1,13 @@
-/*
- * Scenes are kept for the next question about the same consumer, up to a total size. Whoever asks
- * first builds one, while the others who want it wait and the rest of the fleet goes on.
- */
-#include <stdlib.h>
-#include <string.h>
+/* Scenes are kept in the stock, for the next question about the same code. */
+#include <inttypes.h>
 
 #include "fleet.h"
 
-enum { KEPT_FUNCTIONS_MAX = 60000 };
-
 /* A copy brings its whole file with it, as that may have functions which the library has lost. */
-static bool *find_foreign(struct scene *scene)
+static bool *find_foreign(struct arena *arena, const struct scene *scene)
 {
 	const struct repo *consumer = scene->repos.at[0];
-	bool *foreign = arena_alloc(&scene->arena, scene->graph->functions.len, sizeof(*foreign));
+	bool *foreign = arena_alloc(arena, scene->graph->functions.len, sizeof(*foreign));
 	size_t count = 0;
 
 	vec_each(copy, &consumer->copies) {
@@ -44,22 +38,18 @@ static bool *find_foreign(struct scene *scene)
 	return foreign;
 }
 
-static bool is_declared_library(const struct fleet *fleet, const struct repo *repo)
+static int make_scene(void *value, struct arena *arena, struct basket *basket,
+		      const struct stock_order *order)
 {
-	vec_each(user, &fleet->repos)
-		vec_each(link, &(*user)->links)
-			if (link->library == repo && link->declared)
-				return true;
-	return false;
-}
-
-static void scene_build(struct scene *scene, const struct fleet *fleet,
-			const struct scene_request *request)
-{
+	const struct scene_request *request = order->context;
+	const struct repo *first = request->repos.at[0];
+	const struct fleet_options *fleet = &first->fleet->options;
 	struct taint_options options = { .tracing = request->purpose == SCENE_TRACE };
-	struct arena *arena = &scene->arena;
+	struct scene *scene = value;
 
+	stock_hold(basket, fleet->owner);
 	for (size_t i = 0; i < request->repos.len; i++) {
+		stock_hold(basket, request->indexes.at[i]->owner);
 		vec_add(arena, &scene->repos, request->repos.at[i]);
 		vec_add(arena, &scene->indexes, request->indexes.at[i]);
 		vec_each(input, &request->repos.at[i]->member.inputs)
@@ -68,92 +58,50 @@ static void scene_build(struct scene *scene, const struct fleet *fleet,
 	vec_each(input, &request->inputs)
 		vec_add(arena, &options.inputs, arena_strdup(arena, *input));
 	scene->graph = graph_link(scene->indexes.at, scene->indexes.len);
-	options.is_library = !options.tracing || is_declared_library(fleet, scene->repos.at[0]);
-	options.foreign = options.tracing ? find_foreign(scene) : NULL;
-	scene->taint = taint_build_with(scene->graph, fleet->options.rules, &options);
-	scene->analysis = analysis_open(scene->graph, fleet->options.rules, scene->taint);
+	options.is_library = !options.tracing || first->is_declared;
+	options.foreign = options.tracing ? find_foreign(arena, scene) : NULL;
+	scene->taint = taint_build_with(scene->graph, fleet->rules, &options);
+	scene->analysis = analysis_open(scene->graph, fleet->rules, scene->taint);
+	return 0;
 }
 
+static void free_scene(void *value)
+{
+	struct scene *scene = value;
+
+	analysis_close(scene->analysis);
+	taint_free(scene->taint);
+	graph_free(scene->graph);
+}
+
+/* Builds that differ in nothing that was parsed have one scene. */
 static const char *key_of(struct buf *key, const struct scene_request *request)
 {
 	buf_printf(key, "%d", request->purpose);
-	vec_each(index, &request->indexes)
-		buf_printf(key, " %p", (const void *)*index);
+	for (size_t i = 0; i < request->repos.len; i++)
+		buf_printf(key, " %p %" PRIx64, (const void *)request->repos.at[i],
+			   request->indexes.at[i]->digest);
 	vec_each(input, &request->inputs)
 		buf_printf(key, " %s", *input);
 	return key->at;
 }
 
-struct scene *fleet_scene_take(struct fleet *fleet, const struct scene_request *request)
+int scene_take(struct scene **out, struct basket *basket, const struct scene_request *request)
 {
-	struct scene *scene = NULL;
+	static const char kind[] = "linked program";
 	struct buf key = { 0 };
 
-	key_of(&key, request);
-	pthread_mutex_lock(&fleet->scene_lock);
-	vec_each(kept, &fleet->scenes)
-		if (same((*kept)->key, key.at))
-			scene = *kept;
-	if (!scene) {
-		scene = xcalloc(1, sizeof(*scene));
-		scene->key = arena_strdup(&scene->arena, key.at);
-		pthread_mutex_init(&scene->lock, NULL);
-		vec_push(&fleet->scenes, scene);
-	}
-	scene->users++;
-	pthread_mutex_unlock(&fleet->scene_lock);
+	*out = stock_take(basket, &(struct stock_order){ .kind = kind,
+							 .key = key_of(&key, request),
+							 .name = kind,
+							 .of = request->repos.at[0]->member.name,
+							 .size = sizeof(**out),
+							 .make = make_scene,
+							 .free = free_scene,
+							 .context = (void *)request,
+							 .perishable = true });
 	buf_free(&key);
-
-	pthread_mutex_lock(&scene->lock);
-	if (!scene->graph)
-		scene_build(scene, fleet, request);
-	pthread_mutex_unlock(&scene->lock);
-	return scene;
-}
-
-/* Takes out the scene that has been idle longest, if too much is kept. The last used one stays. */
-static struct scene *evict(struct fleet *fleet)
-{
-	struct scene **oldest = NULL, *evicted;
-	size_t total = 0;
-
-	vec_each(scene, &fleet->scenes) {
-		total += (*scene)->size;
-		if (!(*scene)->users && (*scene)->last_used < fleet->uses &&
-		    (!oldest || (*scene)->last_used < (*oldest)->last_used))
-			oldest = scene;
-	}
-	if (total <= KEPT_FUNCTIONS_MAX || !oldest)
-		return NULL;
-	evicted = *oldest;
-	*oldest = fleet->scenes.at[--fleet->scenes.len];
-	return evicted;
-}
-
-void fleet_scene_return(struct fleet *fleet, struct scene *scene)
-{
-	if (!scene)
-		return;
-	pthread_mutex_lock(&fleet->scene_lock);
-	scene->users--;
-	scene->size = scene->graph->functions.len;
-	scene->last_used = ++fleet->uses;
-	while ((scene = evict(fleet))) {
-		pthread_mutex_unlock(&fleet->scene_lock);
-		fleet_scene_free(scene);
-		pthread_mutex_lock(&fleet->scene_lock);
-	}
-	pthread_mutex_unlock(&fleet->scene_lock);
-}
-
-void fleet_scene_free(struct scene *scene)
-{
-	analysis_close(scene->analysis);
-	taint_free(scene->taint);
-	graph_free(scene->graph);
-	pthread_mutex_destroy(&scene->lock);
-	arena_free(&scene->arena);
-	free(scene);
+	return *out ? 0 : -1;
 }
 
 /* The line tells overloads apart, and finds a function whose name is not given. */

@@ -37,14 +37,6 @@ static struct pin pin_of(const struct inquiry *inquiry)
 	return unpinned ? (struct pin){ 0 } : pin;
 }
 
-static bool is_named(const char *name, const char *asked)
-{
-	size_t extra = strlen(name) - strlen(asked);
-
-	return same(name, asked) ||
-	       (ends_with(name, asked) && extra >= 2 && name[extra - 1] == ':');
-}
-
 static void add_suspect(struct inquiry *inquiry, struct suspect suspect)
 {
 	vec_each(known, &inquiry->suspects)
@@ -54,14 +46,19 @@ static void add_suspect(struct inquiry *inquiry, struct suspect suspect)
 	vec_add(inquiry->arena, &inquiry->suspects, suspect);
 }
 
-static void add_functions(struct inquiry *inquiry, const struct repo *repo, const char *name)
+static int add_functions(struct inquiry *inquiry, const struct repo *repo, const char *name)
 {
-	vec_each(unit, &repo->member.index->units)
+	const struct index *index;
+
+	if (index_take(&index, &inquiry->basket, &repo->source))
+		return -1;
+	vec_each(unit, &index->units)
 		vec_each(ir, &(*unit)->functions)
-			if (is_named(ir->symbol->name, name))
+			if (name_means(ir->symbol->name, name))
 				add_suspect(inquiry,
 					    (struct suspect){ repo, ir->file, ir->symbol->name,
 							      NULL, false });
+	return 0;
 }
 
 /* Code that may hold the flaw in another form: a past release, or a repository with copies. */
@@ -93,7 +90,7 @@ static void move_steps(steps *list, struct inquiry *inquiry, struct variant vari
 		if (own)
 			vec_add(inquiry->arena, &moved,
 				(struct step){ variant.repo->member.name, own->file, own->name,
-					       line ? line : (int)own->ir->first_line, step->hop,
+					       line ? line : (int)own->first_line, step->hop,
 					       step->note });
 	}
 	*list = moved;
@@ -124,7 +121,7 @@ static bool differs(const struct inquiry *inquiry, struct variant variant)
 		if (copy->original->repo == inquiry->library &&
 		    (copy->likeness < 100 ||
 		     (same(copy->own->name, copy->original->name) &&
-		      !same(copy->own->ir->token_hash, copy->original->ir->token_hash))))
+		      !same(copy->own->token_hash, copy->original->token_hash))))
 			return true;
 	return false;
 }
@@ -204,13 +201,29 @@ static int match_claims(enum rehunt *out, struct claim *claim, struct inquiry *i
 	return 0;
 }
 
+static int hunt_again(enum rehunt *out, struct claim *claim, struct inquiry *inquiry,
+		      struct scene *scene, struct hunt_scope scope)
+{
+	struct hunt_result found = { 0 };
+
+	add_scope(&scope, inquiry, scene, &claim->sink);
+	vec_each(step, &claim->path)
+		add_scope(&scope, inquiry, scene, step);
+	vec_each(step, &claim->sites)
+		add_scope(&scope, inquiry, scene, step);
+	if (analysis_hunt(&found, inquiry->arena, scene->analysis, &scope, inquiry->progress))
+		return -1;
+	return match_claims(out, claim, inquiry, scene, &found);
+}
+
 /* A copy's callers in the consumer are not to count here, so the path's start is given input. */
 static int rehunt(enum rehunt *out, struct claim *claim, struct inquiry *inquiry,
 		  struct variant variant)
 {
 	struct scene_request request = { .purpose = SCENE_HUNT };
 	struct hunt_scope scope = { .depth = HUNT_DEPTH_MAX };
-	struct hunt_result found = { 0 };
+	struct basket loan = basket_beside(&inquiry->basket);
+	struct scene *scene;
 
 	*out = REHUNT_UNDECIDED;
 	if (!same(claim->engine, ENGINE_BUILT_IN) || claim->provenance.tool ||
@@ -218,22 +231,15 @@ static int rehunt(enum rehunt *out, struct claim *claim, struct inquiry *inquiry
 	    scope.attack_class == CLASS_HYGIENE)
 		return 0;
 	vec_add(inquiry->arena, &request.repos, variant.repo);
-	vec_add(inquiry->arena, &request.indexes, variant.repo->member.index);
+	vec_add(inquiry->arena, &request.indexes, NULL);
 	if (variant.is_copy)
 		vec_add(inquiry->arena, &request.inputs,
 			claim->path.len ? claim->path.at[0].function : claim->sink.function);
-	struct scene *scene = fleet_scene_take(inquiry->fleet, &request);
+	int status = index_take(request.indexes.at, &loan, &variant.repo->source) ||
+		     scene_take(&scene, &loan, &request) ||
+		     hunt_again(out, claim, inquiry, scene, scope);
 
-	add_scope(&scope, inquiry, scene, &claim->sink);
-	vec_each(step, &claim->path)
-		add_scope(&scope, inquiry, scene, step);
-	vec_each(step, &claim->sites)
-		add_scope(&scope, inquiry, scene, step);
-	int status =
-		analysis_hunt(&found, inquiry->arena, scene->analysis, &scope, inquiry->progress) ||
-		match_claims(out, claim, inquiry, scene, &found);
-
-	fleet_scene_return(inquiry->fleet, scene);
+	basket_empty(&loan);
 	return -status;
 }
 
@@ -286,7 +292,7 @@ static int note_if_mended(bool *mended, struct inquiry *inquiry, const struct cl
 		return -1;
 	if (*mended)
 		note_fixed(inquiry, variant.repo, copy.own->file, copy.own->name,
-			   (int)copy.own->ir->first_line,
+			   (int)copy.own->first_line,
 			   arena_printf(inquiry->arena, "%s() has the fix of %.12s", copy.own->name,
 					commit));
 	return 0;
@@ -320,7 +326,7 @@ static int add_variant_claim(struct inquiry *inquiry, const struct claim *claim,
 		return -1;
 	if (control == REHUNT_FOUND && differs(inquiry, variant))
 		note_fixed(inquiry, variant.repo, own->file, own->name,
-			   moved->sink.line ? moved->sink.line : (int)own->ir->first_line,
+			   moved->sink.line ? moved->sink.line : (int)own->first_line,
 			   "the analysis that found the flaw does not find it in this code");
 	else
 		add_suspect(inquiry,
@@ -329,25 +335,27 @@ static int add_variant_claim(struct inquiry *inquiry, const struct claim *claim,
 	return 0;
 }
 
-static void add_variant_function(struct inquiry *inquiry, const char *name, struct variant variant)
+static int add_variant_function(struct inquiry *inquiry, const char *name, struct variant variant)
 {
 	size_t before = inquiry->suspects.len;
-	const struct ir_function *ir = map_get(&inquiry->library->defined, name);
+	const char *file = map_get(&inquiry->library->defined, name);
 
 	vec_each(original, &inquiry->library->prints) {
 		const struct print *own =
-			is_named(original->name, name) ? counterpart(variant, original) : NULL;
+			name_means(original->name, name) ? counterpart(variant, original) : NULL;
 
 		if (own)
 			add_suspect(inquiry, (struct suspect){ variant.repo, own->file, own->name,
 							       NULL, variant.is_copy });
 	}
 	if (variant.is_copy)
-		return;
-	add_functions(inquiry, variant.repo, name);
-	if (before == inquiry->suspects.len && ir)
-		note_fixed(inquiry, variant.repo, ir->file, name, 1,
+		return 0;
+	if (add_functions(inquiry, variant.repo, name))
+		return -1;
+	if (before == inquiry->suspects.len && file)
+		note_fixed(inquiry, variant.repo, file, name, 1,
 			   "this version has no such function");
+	return 0;
 }
 
 static int add_variant(struct inquiry *inquiry, struct variant variant)
@@ -360,17 +368,20 @@ static int add_variant(struct inquiry *inquiry, struct variant variant)
 			return -1;
 	}
 	vec_each(name, &inquiry->flaw->functions)
-		add_variant_function(inquiry, *name, variant);
+		if (add_variant_function(inquiry, *name, variant))
+			return -1;
 	return 0;
 }
 
-static void add_as_found(struct inquiry *inquiry, const struct repo *repo)
+static int add_as_found(struct inquiry *inquiry, const struct repo *repo)
 {
 	vec_each(claim, &inquiry->flaw->claims)
 		add_suspect(inquiry, (struct suspect){ repo, claim->sink.file, claim->sink.function,
 						       claim, false });
 	vec_each(name, &inquiry->flaw->functions)
-		add_functions(inquiry, repo, *name);
+		if (add_functions(inquiry, repo, *name))
+			return -1;
+	return 0;
 }
 
 static int add_library(struct inquiry *inquiry, struct repo **place)
@@ -398,24 +409,25 @@ static int add_library(struct inquiry *inquiry, struct repo **place)
 				     "%s pins version %s, which %s, so the fleet's own was traced",
 				     pin.by->member.name, pin.version,
 				     commit ? "was not parsed" : "is not in the library's history");
-	if (!commit || !can_parse || (same(commit, snapshot->commit) && !snapshot->dirty)) {
-		add_as_found(inquiry, library);
-		return 0;
-	}
+	if (!commit || !can_parse || (same(commit, snapshot->commit) && !snapshot->dirty))
+		return add_as_found(inquiry, library);
 	if (fleet_release(place, inquiry->fleet, library, commit, inquiry->progress))
 		return -1;
 	return add_variant(inquiry, (struct variant){ *place, false });
 }
 
+static int add_repo(struct inquiry *inquiry, struct repo **place)
+{
+	if (!inquiry->library)
+		return add_as_found(inquiry, *place);
+	return *place == inquiry->library ? add_library(inquiry, place)
+					  : add_variant(inquiry, (struct variant){ *place, true });
+}
+
 int suspects_find(struct inquiry *inquiry)
 {
-	vec_each(repo, &inquiry->repos) {
-		if (!inquiry->library)
-			add_as_found(inquiry, *repo);
-		else if (*repo == inquiry->library
-				 ? add_library(inquiry, repo)
-				 : add_variant(inquiry, (struct variant){ *repo, true }))
+	vec_each(repo, &inquiry->repos)
+		if (add_repo(inquiry, repo))
 			return -1;
-	}
 	return 0;
 }

@@ -12,8 +12,9 @@
 struct listing {
 	struct inquiry *inquiry;
 	struct repo *repo;
-	struct map leading; /* by name, the functions that lead to the flaw */
-	struct map used;    /* the names in this repository's deployed ones */
+	const struct text *text; /* its own */
+	struct map leading;	 /* by name, the functions that lead to the flaw */
+	struct map used;	 /* the names in this repository's deployed ones */
 	switches found;
 };
 
@@ -79,7 +80,7 @@ static bool names_leading(const struct listing *at, const char *body)
 /* Whether the repository has something of its own by the name of a library's function. */
 static bool has_stand_in(const struct listing *at, const struct repo *library)
 {
-	vec_each(macro, &at->repo->macros)
+	vec_each(macro, &at->text->macros)
 		if (map_get(&at->leading, macro->name) && map_get(&library->exports, macro->name))
 			return true;
 	map_each(name, &at->leading)
@@ -94,10 +95,10 @@ static void read_gated(struct listing *at)
 	const struct scene *scene = at->inquiry->scene;
 	struct map varying = { 0 };
 
-	vec_each(macro, &at->repo->macros)
+	vec_each(macro, &at->text->macros)
 		if (macro->test && is_number(macro->body))
 			map_put(&varying, macro->name, macro);
-	vec_each(gate, &at->repo->gates) {
+	vec_each(gate, &at->text->gates) {
 		const struct function *function =
 			map_get(&varying, gate->name)
 				? graph_at(scene->graph, at->repo->member.name, gate->file,
@@ -122,13 +123,13 @@ static void list_in_repo(struct listing *at, const struct index *index)
 		    taint_is_deployed(inquiry->scene->taint, *function))
 			read_function(at, *function);
 	read_gated(at);
-	vec_each(include, &at->repo->includes)
+	vec_each(include, &at->text->includes)
 		vec_each(library, &inquiry->repos)
 			if (include->test && *library != at->repo &&
 			    map_get(&(*library)->headers, path_base(include->name)) &&
 			    has_stand_in(at, *library))
 				add_switches_of(at, include->test);
-	vec_each(macro, &at->repo->macros)
+	vec_each(macro, &at->text->macros)
 		if (macro->test && (is_number(macro->body) ? map_get(&at->used, macro->name) != NULL
 							   : names_leading(at, macro->body)))
 			add_switches_of(at, macro->test);
@@ -146,6 +147,7 @@ switches switches_that_matter(struct inquiry *inquiry)
 			map_put(&at.leading, (*function)->name, *function);
 	for (size_t i = 0; i < scene->repos.len; i++) {
 		at.repo = scene->repos.at[i];
+		at.text = inquiry->texts.at[i];
 		if (!inquiry_is_library(inquiry, at.repo))
 			list_in_repo(&at, scene->indexes.at[i]);
 	}

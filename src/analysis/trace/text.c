@@ -10,7 +10,9 @@
 #include "spoor/os.h"
 
 struct reading {
-	struct repo *repo;
+	const struct repo *repo;
+	struct text *found;
+	struct arena *arena;
 	const char *file;
 	struct buf text;
 	branches branches;
@@ -41,19 +43,19 @@ static const char *test_at(const struct reading *at, size_t offset, bool with_gu
 
 static void read_macro(struct reading *at, struct directive macro, struct lexer rest)
 {
-	struct arena *arena = &at->repo->arena;
+	struct arena *arena = at->arena;
 
 	macro.name = token_text(arena, lex_next(&rest));
 	macro.body = rest.at < rest.end
 			     ? arena_strndup(arena, rest.at, (size_t)(rest.end - rest.at))
 			     : NULL;
 	if (macro.body)
-		vec_add(arena, &at->repo->macros, macro);
+		vec_add(arena, &at->found->macros, macro);
 }
 
 static void read_directive(struct reading *at, struct token token)
 {
-	struct arena *arena = &at->repo->arena;
+	struct arena *arena = at->arena;
 	struct lexer rest = lex_directive(token);
 	struct token word = lex_next(&rest);
 	bool defines = token_is(word, "define");
@@ -72,29 +74,29 @@ static void read_directive(struct reading *at, struct token token)
 
 		found.name = arena_strndup(arena, spelled + !!*spelled,
 					   strcspn(spelled + !!*spelled, "\">"));
-		vec_add(arena, &at->repo->includes, found);
+		vec_add(arena, &at->found->includes, found);
 	}
 }
 
 static void note_unseen(struct reading *at, const char *word, size_t len, const char *how)
 {
-	struct arena *arena = &at->repo->arena;
+	struct arena *arena = at->arena;
 
-	if (map_get_bytes(&at->repo->unseen, word, len))
+	if (map_get_bytes(&at->found->unseen, word, len))
 		return;
 	struct want want = { .name = arena_strndup(arena, word, len),
 			     .file = at->file,
 			     .line = line_of(at, word),
 			     .how = how };
 
-	map_put(&at->repo->unseen, want.name, arena_copy(arena, &want, sizeof(want)));
+	map_put(&at->found->unseen, want.name, arena_copy(arena, &want, sizeof(want)));
 }
 
 static void note_gate(struct reading *at, struct token name)
 {
-	struct arena *arena = &at->repo->arena;
+	struct arena *arena = at->arena;
 
-	vec_add(arena, &at->repo->gates,
+	vec_add(arena, &at->found->gates,
 		(struct directive){ .name = token_text(arena, name),
 				    .file = at->file,
 				    .line = line_of(at, name.at) });
@@ -158,6 +160,14 @@ bool name_is_distinctive(const char *name, size_t len)
 	return false;
 }
 
+bool name_means(const char *name, const char *asked)
+{
+	size_t extra = strlen(name) - strlen(asked);
+
+	return same(name, asked) ||
+	       (ends_with(name, asked) && extra >= 2 && name[extra - 1] == ':');
+}
+
 static bool has_ending(const char *path, const char *endings)
 {
 	const char *dot = strchr(path_base(path), '.');
@@ -195,15 +205,18 @@ static void read_file(struct reading *at, const struct map *included)
 	}
 }
 
-void text_survey(struct repo *repo)
+void text_survey(struct text *out, struct arena *arena, const struct repo *repo,
+		 const struct index *index)
 {
 	struct map included = { 0 };
 
-	vec_each(unit, &repo->member.index->units)
+	vec_each(unit, &index->units)
 		vec_each(path, &(*unit)->includes)
 			map_put(&included, *path, repo);
 	vec_each(file, &repo->member.snapshot->files) {
-		struct reading at = { .repo = repo, .file = file->path, .line = 1 };
+		struct reading at = {
+			.repo = repo, .found = out, .arena = arena, .file = file->path, .line = 1
+		};
 
 		if (repo_ships(repo, file->path))
 			read_file(&at, &included);

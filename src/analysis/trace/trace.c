@@ -6,37 +6,51 @@
 
 #include "fleet.h"
 
-static bool knows_function(struct arena *arena, const struct repo *repo, const char *name)
+static bool knows_in_c(const struct repo *repo, const char *name)
 {
-	if (map_get(&repo->defined, name) || map_get(&repo->wanted, name) ||
-	    (repo->names && names_find(arena, repo->names, name).len))
+	if (map_get(&repo->defined, name) || map_get(&repo->wanted, name))
 		return true;
 	map_each(entry, &repo->defined)
-		if (entry->key_len > strlen(name) + 2 && ends_with(entry->key, name) &&
-		    entry->key[entry->key_len - strlen(name) - 1] == ':')
+		if (name_means(entry->key, name))
 			return true;
 	return false;
+}
+
+/* Sets `known` if the repository has or wants one of the flaw's functions. */
+static int look_in(bool *known, struct inquiry *inquiry, const struct repo *repo)
+{
+	struct basket loan = basket_beside(&inquiry->basket);
+	const struct names *names = NULL;
+
+	vec_each(name, &inquiry->flaw->functions)
+		*known = *known || knows_in_c(repo, *name);
+
+	int status = *known ? 0 : repo_names(&names, &loan, repo);
+	vec_each(name, &inquiry->flaw->functions)
+		*known = *known || (names && names_find(inquiry->arena, names, *name).len);
+	basket_empty(&loan);
+	return status;
 }
 
 /* Asked about several functions, one that some version of the library has is enough. */
 static int check_functions(struct inquiry *inquiry)
 {
+	const struct repo *home = inquiry->library ? inquiry->library : inquiry->consumer;
 	const struct flaw *flaw = inquiry->flaw;
+	bool known = false;
 
 	if (flaw->claims.len)
 		return 0;
 	if (!flaw->functions.len)
 		return fail_input("there is no function to trace");
-	vec_each(name, &flaw->functions)
-		vec_each(repo, &inquiry->fleet->repos)
-			if ((!inquiry->library || *repo == inquiry->library ||
-			     *repo == inquiry->consumer) &&
-			    knows_function(inquiry->arena, *repo, *name))
-				return 0;
-	return fail_input("%s has no function named %s",
-			  inquiry->library ? inquiry->library->member.name
-					   : inquiry->consumer->member.name,
-			  strings_join(inquiry->arena, &flaw->functions, " or "));
+	if (look_in(&known, inquiry, home) || look_in(&known, inquiry, inquiry->consumer))
+		return -1;
+	vec_each(repo, &inquiry->fleet->repos)
+		if (!inquiry->library && !known && look_in(&known, inquiry, *repo))
+			return -1;
+	return known ? 0
+		     : fail_input("%s has no function named %s", home->member.name,
+				  strings_join(inquiry->arena, &flaw->functions, " or "));
 }
 
 /* Where two of the consumer's libraries define a name, the flawed one is taken to be meant. */
@@ -107,7 +121,7 @@ static void describe_search(struct inquiry *inquiry)
 
 	vec_each(repo, &inquiry->repos) {
 		vec_add(arena, &names, (*repo)->member.name);
-		unread += (*repo)->member.index->unread.len;
+		unread += (*repo)->unread;
 		vec_each(fault, &(*repo)->manifests.faults)
 			if (left.len < 3)
 				vec_add(arena, &left,
@@ -225,11 +239,11 @@ static int judge(struct inquiry *inquiry, bool connects)
 	if (!is_foreign && judge_code(inquiry))
 		return -1;
 	if (same(inquiry->result->trace.reason_code, REASON_NOT_CALLED) &&
-	    (inquiry->fixed.len || !(connects || foreign_loads_any(inquiry->consumer))))
+	    (inquiry->fixed.len || !(connects || inquiry->consumer->loads_any))) {
 		say_absent(inquiry);
-	else
-		foreign_trace(inquiry);
-	return 0;
+		return 0;
+	}
+	return foreign_trace(inquiry);
 }
 
 static int inquire(struct inquiry *inquiry)
@@ -238,11 +252,18 @@ static int inquire(struct inquiry *inquiry)
 	bool connects = !inquiry->library || fleet_connects(inquiry->consumer, inquiry->library);
 
 	choose_repos(inquiry);
-	if (suspects_find(inquiry) || judge(inquiry, connects))
+	if (repo_names(&inquiry->consumer_names, &inquiry->basket, inquiry->consumer) ||
+	    repo_names(&inquiry->home_names, &inquiry->basket,
+		       inquiry->library ? inquiry->library : inquiry->consumer) ||
+	    suspects_find(inquiry))
+		return -1;
+	vec_each(suspect, &inquiry->suspects)
+		connects |= suspect->is_copy;
+	if (judge(inquiry, connects))
 		return -1;
 	if (trace->verdict == REACH_UNREACHABLE &&
-	    !same(trace->reason_code, REASON_VERSION_NOT_AFFECTED))
-		obstacle_in_fleet(inquiry);
+	    !same(trace->reason_code, REASON_VERSION_NOT_AFFECTED) && obstacle_in_fleet(inquiry))
+		return -1;
 	if (trace->verdict != REACH_REACHABLE && !trace->searched)
 		describe_search(inquiry);
 	if (inquiry->version_note)
@@ -252,6 +273,7 @@ static int inquire(struct inquiry *inquiry)
 	trace->exposure = inquiry->consumer->exposure;
 	trace->engine = ENGINE_BUILT_IN;
 	list_basis(inquiry);
+	inquiry_keep_result(inquiry);
 	return 0;
 }
 
@@ -262,6 +284,7 @@ int fleet_trace(struct trace_result *out, struct arena *arena, struct fleet *fle
 		.fleet = fleet,
 		.arena = arena,
 		.progress = progress,
+		.basket = { .stock = fleet->options.stock, .progress = progress },
 		.flaw = flaw,
 		.consumer = map_get(&fleet->by_name, consumer),
 		.library = flaw->library ? map_get(&fleet->by_name, flaw->library) : NULL,
@@ -276,6 +299,7 @@ int fleet_trace(struct trace_result *out, struct arena *arena, struct fleet *fle
 		return -1;
 	int status = inquire(&inquiry);
 
-	fleet_scene_return(fleet, inquiry.scene);
+	basket_empty(&inquiry.stage);
+	basket_empty(&inquiry.basket);
 	return status;
 }

@@ -242,11 +242,7 @@ static call_list closed_ways(steps *guards, struct inquiry *inquiry, const struc
 			continue;
 		vec_add(arena, &closed, *call);
 		vec_each(guard, &found)
-			vec_add(arena, guards,
-				(struct step){ arena_strdup(arena, guard->repo),
-					       arena_strdup(arena, guard->file),
-					       arena_strdup(arena, guard->function), guard->line,
-					       guard->hop, arena_strdup(arena, guard->note) });
+			vec_add(arena, guards, step_copy(arena, guard));
 	}
 	return closed;
 }

@@ -28,7 +28,7 @@ int ground_of(struct ground *out, struct job *job, const struct codebase *code,
 	      const struct snapshot *snapshot)
 {
 	static const struct shared_kind kind = { "names", sizeof(struct names *), make_names,
-						 free_names, false };
+						 free_names, SHARED_PERISHES };
 	struct names **names = shared_get(job, &kind, snapshot->name);
 
 	if (!names)

@@ -329,7 +329,7 @@ static int import_into(struct importer *importer, const struct repository *repo)
 	struct keyring keyring = { .arena = &job->arena };
 	struct placer placer;
 
-	job->workspace = workspace_open();
+	job->basket.stock = shared_open(job->options->settings);
 	job->task = (struct task){ .run = repo->run, .repo = repo->name };
 
 	int status = placer_open(&placer, job, repo->name, intake);
@@ -341,8 +341,8 @@ static int import_into(struct importer *importer, const struct repository *repo)
 	status = status || put_leads(importer, repo->name, claims);
 	keyring_free(&keyring);
 	placer_close(&placer);
-	shared_release(job);
-	workspace_close(job->workspace);
+	basket_empty(&job->basket);
+	stock_close(job->basket.stock);
 	return status;
 }
 

@@ -37,7 +37,7 @@ static int filing_open(struct filing *filing, struct arena *arena,
 	*filing = (struct filing){ .name = repo.name, .argument = repo.argument };
 
 	int status = pipeline_make(&filing->pipeline, options);
-	job_begin(&filing->job, filing->pipeline, workspace_open());
+	job_begin(&filing->job, filing->pipeline, shared_open(options->settings));
 	filing->job.progress.report = carry_on;
 	filing->job.task.repo = filing->name;
 	return status ? -1 : store_open(&filing->pipeline->store, options->store, STORE_CREATE);
@@ -45,8 +45,8 @@ static int filing_open(struct filing *filing, struct arena *arena,
 
 static void filing_close(struct filing *filing)
 {
-	shared_release(&filing->job);
-	workspace_close(filing->job.workspace);
+	basket_empty(&filing->job.basket);
+	stock_close(filing->job.basket.stock);
 	pipeline_stop(filing->pipeline);
 	arena_free(&filing->job.arena);
 }

@@ -43,7 +43,7 @@ int casework_open(struct casework **out, const struct scan_options *options, con
 	struct pipeline *pipeline;
 	int status = pipeline_make(&pipeline, options);
 
-	job_begin(&casework->job, pipeline, workspace_open());
+	job_begin(&casework->job, pipeline, shared_open(options->settings));
 	casework->job.progress.report = pass_on;
 	casework->progress = progress;
 	if (status || store_open(&pipeline->store, options->store, STORE_EXISTING) ||
@@ -59,8 +59,8 @@ void casework_close(struct casework *casework)
 {
 	if (!casework)
 		return;
-	shared_release(&casework->job);
-	workspace_close(casework->job.workspace);
+	basket_empty(&casework->job.basket);
+	stock_close(casework->job.basket.stock);
 	pipeline_stop(casework->job.pipeline);
 	arena_free(&casework->job.arena);
 	free(casework);

@@ -53,9 +53,9 @@ static void free_lab(void *value)
 }
 
 static const struct shared_kind purse_kind = { "time for proofs", sizeof(struct purse), make_purse,
-					       free_purse, false };
+					       free_purse, SHARED_LASTS };
 static const struct shared_kind lab_kind = { "lab", sizeof(struct loaded_lab), make_lab, free_lab,
-					     false };
+					     SHARED_PERISHES };
 
 /* Proofs have places of their own, one for each core, so that no analysis waits for one. */
 static sem_t places;

@@ -47,9 +47,9 @@ static void free_history(void *value)
 }
 
 static const struct shared_kind codeowners_kind = { "CODEOWNERS", sizeof(struct codeowners),
-						    make_codeowners, free_nothing, false };
+						    make_codeowners, free_nothing, SHARED_LASTS };
 static const struct shared_kind history_kind = { "history", sizeof(struct map), make_history,
-						 free_history, false };
+						 free_history, SHARED_LASTS };
 
 static void by_codeowners(struct search *search, const struct codeowners *codeowners)
 {

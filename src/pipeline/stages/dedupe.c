@@ -8,9 +8,20 @@
 #include "../stage.h"
 #include "spoor/intake.h"
 
+/* A member that uses nothing else of the repository may still have the flawed function. */
 static int dedupe_run(struct job *job)
 {
-	return job_consumers(&job->consumers, job, job->task.repo);
+	const struct claim *claim = &job->finding.claim;
+	const char *advised = claim->provenance.functions;
+	strings flawed = strings_split(&job->arena, advised ? advised : "", " ");
+	struct fleet *fleet;
+
+	if (claim->sink.function)
+		vec_add(&job->arena, &flawed, claim->sink.function);
+	if (job_consumers(&job->consumers, job, job->task.repo) || job_fleet(&fleet, job))
+		return -1;
+	return fleet_add_copiers(&job->consumers, &job->arena, fleet, job->task.repo, &flawed,
+				 &job->progress);
 }
 
 static bool is_open(const struct finding *finding)

@@ -53,17 +53,12 @@ static functions only_in_branches(struct job *job, const struct codebase *branch
 	return found;
 }
 
-static bool has_other_branches(struct job *job)
-{
-	return files_with_branches(&job->arena, job->code->index).len;
-}
-
 static int plan_round(struct job *job, int depth)
 {
 	const struct codebase *branches = NULL;
 	strings classes = config_classes(&job->arena, job->options->settings);
 
-	if (depth == DEPTH_BRANCHES && has_other_branches(job) &&
+	if (depth == DEPTH_BRANCHES && job->code->index->branch_files.len &&
 	    job_codebase(&branches, job, job->task.repo, depth))
 		return -1;
 	vec_each(area, &job->areas) {
@@ -106,7 +101,7 @@ static int gapfill_run(struct job *job)
 	if (plan_round(job, depth))
 		return -1;
 	job_log(job, "round %d: %zu narrower hunts", depth, job->next.len);
-	if (depth < DEPTH_BRANCHES && (job->next.len || has_other_branches(job)))
+	if (depth < DEPTH_BRANCHES && (job->next.len || job->code->index->branch_files.len))
 		job_follow_again(job, (struct task){ .stage = STAGE_GAPFILL, .depth = depth });
 	return 0;
 }

@@ -94,7 +94,7 @@ static int make_past(void *value, struct arena *arena, struct job *job, const ch
 }
 
 static const struct shared_kind past_kind = { "past fixes", sizeof(past_fixes), make_past, NULL,
-					      false };
+					      SHARED_LASTS };
 
 /* Where flaws have been fixed before, the hunt comes sooner, and soonest for the same kinds. */
 static void follow_hunts(struct job *job, const past_fixes *fixes)
