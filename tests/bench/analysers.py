@@ -210,7 +210,9 @@ class Peers:
         for top in [self.root, *sorted(self.root.glob("*/"))]:
             if (top / "CMakeLists.txt").exists() and shutil.which("cmake"):
                 run("cmake", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", top, cwd=build)
-            elif (top / "configure").exists():
+            elif any(top.glob("configure*")):
+                if not (top / "configure").exists():
+                    run("autoreconf", "--install", cwd=top)
                 run("sh", top / "configure", cwd=build)
             else:
                 continue

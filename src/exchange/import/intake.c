@@ -196,18 +196,27 @@ static void complete_weakness(struct claim *claim)
 		claim->attack_class = class ? class->name : "other";
 }
 
+/* The first line that is not blank, of the first text that has one. */
+static const char *title_of(struct arena *arena, const struct claim *claim)
+{
+	const char *const texts[] = { claim->title, claim->argument, claim->provenance.rule };
+
+	for (size_t i = 0; i < COUNT(texts); i++) {
+		const char *said = text_trim(arena, texts[i] ? texts[i] : "");
+
+		if (*said)
+			return text_trim(arena, arena_strndup(arena, said, strcspn(said, "\n")));
+	}
+	return claim->cwe ? arena_printf(arena, "CWE-%d", claim->cwe) : "An untitled result";
+}
+
 static void complete(struct arena *arena, struct lead *lead, const char *name)
 {
 	struct claim *claim = &lead->claim;
 	struct provenance *from = &claim->provenance;
-	const char *said = claim->title	     ? claim->title
-			   : claim->argument ? claim->argument
-			   : from->rule	     ? from->rule
-			   : claim->cwe	     ? arena_printf(arena, "CWE-%d", claim->cwe)
-					     : "An untitled result";
 	struct cvss cvss;
 
-	claim->title = text_trim(arena, arena_strndup(arena, said, strcspn(said, "\n")));
+	claim->title = title_of(arena, claim);
 	complete_weakness(claim);
 	if (claim->severity == SEVERITY_UNSTATED)
 		claim->severity = from->vector && !cvss_parse(&cvss, from->vector)
