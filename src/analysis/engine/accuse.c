@@ -129,6 +129,16 @@ static bool has_vague_check(const facts *known, const struct term *excess,
 	return false;
 }
 
+/* Of what is read through a pointer, or of what a pointer that a library gets points to. */
+static int64_t item_size(const struct ir_expr *expr)
+{
+	if (!expr || expr->op == IR_DEREF)
+		return expr ? expr->type->size : 0;
+	expr = ir_uncast(expr);
+	return expr->type->kind == IR_TYPE_POINTER && expr->type->target ? expr->type->target->size
+									 : 0;
+}
+
 /* A count of pixels or of words is not one of bytes: each step of the loop then takes several. */
 static bool counts_items(const struct pending *pending, const struct limit *limit)
 {
@@ -138,8 +148,7 @@ static bool counts_items(const struct pending *pending, const struct limit *limi
 
 	const struct symbol *length =
 		limit->end->parts[limit->end->parts[0].symbol->is_address].symbol;
-	if (!symbol_counts_bytes(length) && access->expr && access->expr->op == IR_DEREF &&
-	    access->expr->type->size > 1)
+	if (!symbol_counts_bytes(length) && item_size(access->expr) > 1)
 		return true;
 	term_each(step, access->pointer.term) {
 		if (step->symbol->kind != SYMBOL_COUNTER || step->factor < 2)
@@ -168,10 +177,13 @@ static bool is_conventional(const struct run *run, const struct access *access,
 {
 	const struct symbol *base = access->pointer.base;
 
+	bool is_first = access->pointer.term == base->term && term_is(access->size, 1) &&
+			!taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+
 	if (limit->is_firm)
-		return false;
-	return base->is_text || (access->pointer.term == base->term && term_is(access->size, 1) &&
-				 !taint_entry(analysis_inputs(run->analysis)->taint, run->root));
+		return is_first && limit->is_pointer && base->type->target &&
+		       base->type->target->is_signed && term_base(limit->end)->kind == SYMBOL_PARAM;
+	return base->is_text || is_first;
 }
 
 /* A length below zero says that the text runs to its terminator. */

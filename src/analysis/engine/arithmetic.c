@@ -44,6 +44,12 @@ static void describe_derived(struct run *run, struct symbol *symbol, enum ir_op 
 	symbol_inherit(symbol, a);
 	if (b)
 		symbol_inherit(symbol, b);
+	for (int side = 0; side < 1 + !!b; side++)
+		term_each(part, side ? b : a) {
+			symbol->nesting = MAX(symbol->nesting, part->symbol->nesting);
+			symbol->vetted = symbol->vetted ? symbol->vetted : part->symbol->vetted;
+		}
+	symbol->nesting += symbol->nesting < UINT8_MAX;
 }
 
 static const struct term *derive(struct run *run, enum ir_op op, const struct term *a,
@@ -261,6 +267,8 @@ static const struct term *nonlinear(struct run *run, struct state *state,
 	if ((expr->op == IR_OR || expr->op == IR_XOR) && (term_is(a, 0) || term_is(b, 0)))
 		return a->count ? a : b;
 	result = derive(run, expr->op, a, b, type);
+	if (expr->op == IR_OR)
+		facts_keep_range(&run->terms, &state->known, term_symbol(result));
 	if (expr->op == IR_MOD && !b->count && is_natural(state, a))
 		facts_state(&run->terms, &state->known, term_add(&run->terms, result, a, -1),
 			    (struct range){ -ENDLESS, 0 });

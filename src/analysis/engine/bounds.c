@@ -147,8 +147,11 @@ static bool is_within_string(const struct sighting *sighting, const struct acces
 		measured |= kind == SYMBOL_LENGTH && part->factor < 0;
 		found |= kind == SYMBOL_COUNTER || kind == SYMBOL_MERGE || kind == SYMBOL_RESULT;
 	}
-	return sighting->outcome == OUTCOME_DOUBT && measured && found && access->size &&
-	       term_is(access->size, 1);
+	/* Code that looks out for the terminator is stopped by it, whatever else it counts. */
+	if (measured && access->pointer.base && access->pointer.base->is_text &&
+	    (!access->writes || access->pointer.base->handovers))
+		return term_is(access->size, 1);
+	return sighting->outcome == OUTCOME_DOUBT && measured && found && term_is(access->size, 1);
 }
 
 static struct sighting judge_bounds(struct run *run, const struct state *state,

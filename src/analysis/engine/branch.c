@@ -91,6 +91,16 @@ static void note_weighed(const struct term *term, const struct term *against)
 		part->symbol->weighed = true;
 }
 
+/* A header may be checked byte by byte, and only then be copied to where its fields are read. */
+static void note_sifted(struct run *run, const struct term *term)
+{
+	const struct symbol *byte = term_symbol(term);
+	struct symbol *buffer = byte && byte->kind == SYMBOL_LOAD ? term_base(byte->a) : NULL;
+
+	if (buffer && buffer->extent && byte->chosen && byte->type->size == 1)
+		buffer->sifted = arena_copy(&run->terms.arena, &run->site, sizeof(run->site));
+}
+
 static void note_tested(struct run *run, const struct term *term, const struct term *against)
 {
 	note_weighed(term, against);
@@ -98,6 +108,8 @@ static void note_tested(struct run *run, const struct term *term, const struct t
 		struct symbol *symbol = part->symbol;
 
 		symbol->tested = true;
+		if (symbol->twin)
+			vet_term(run, symbol->twin->term, &run->site, 1);
 		run->summary->tests |= symbol->inputs;
 		vet_operands(run, symbol, &run->site, VET_DEPTH);
 		if (symbol->junction)
@@ -326,6 +338,8 @@ static void split_branch(struct state **out, struct run *run, struct state *stat
 		tested = test.a;
 	note_tested(run, test.a, test.b);
 	note_tested(run, test.b, test.a);
+	if (test.op > IR_NE && !test.b->count)
+		note_sifted(run, test.a);
 	if (test.type->kind == IR_TYPE_FLOAT && test.op > IR_NE)
 		branch_vet(run, tested, block->value);
 	bool useful = (test.type->kind == IR_TYPE_POINTER && !type_is_bytes(test.type)) ||

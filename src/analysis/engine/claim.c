@@ -108,14 +108,17 @@ const char *claim_cause(struct arena *arena, const struct function *root,
 	struct spot call;
 
 	/* A field is read again and again, and is best checked once, where it is set. */
+	if (field && seen->outcome == OUTCOME_BAD)
+		return arena_printf(arena, "%s|%s|%s|%s", root->file, root->name, kind,
+				    seen->value);
 	if (field)
-		return arena_printf(
-			arena, "%s|%s|%s|%s", root->file,
-			seen->outcome == OUTCOME_BAD ? root->name : "", kind,
-			seen->outcome == OUTCOME_BAD
-				? seen->value
-				: arena_printf(arena, "%s.%s", field->record->name, field->name));
-	if (!seen->value && seen->chain.len && class <= CLASS_OOB_READ) {
+		return arena_printf(arena, "%s|%s.%s", kind, field->record->name, field->name);
+	/* So does one buffer that several helpers walk off, and one call that fails in several. */
+	if (seen->is_count && seen->made.function != root)
+		return arena_printf(arena, "%s|%s|%s|%s", root->file, root->name, kind,
+				    seen->object);
+	if (!seen->value && seen->chain.len && class != CLASS_DOS &&
+	    (class <= CLASS_OOB_READ || !event || !event->function)) {
 		call = spot_of_link(&seen->chain.at[0]);
 		event = &call;
 	}

@@ -414,6 +414,14 @@ void facts_state(struct terms *terms, facts *known, const struct term *term, str
 		narrow(terms, known, term, range, ENDLESS);
 }
 
+void facts_keep_range(struct terms *terms, facts *known, const struct symbol *symbol)
+{
+	struct range range = facts_symbol_range(known, symbol);
+
+	if (symbol->nesting >= DERIVED_DEPTH && !range_within(symbol->range, range))
+		narrow(terms, known, symbol->term, range, ENDLESS);
+}
+
 /* A bound on a sum of a few symbols also bounds each of them. */
 static bool narrow_parts(struct terms *terms, facts *known, const struct term *term,
 			 struct range range)

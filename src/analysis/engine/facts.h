@@ -57,6 +57,8 @@ bool facts_assume(struct terms *terms, facts *known, const struct term *term, st
 bool facts_exclude(struct terms *terms, facts *known, const struct term *term, wide value);
 /* Adds a bound that is known to hold, without looking for a contradiction. */
 void facts_state(struct terms *terms, facts *known, const struct term *term, struct range range);
+/* A derived symbol's range is worked out from only so many levels of operands. This saves it. */
+void facts_keep_range(struct terms *terms, facts *known, const struct symbol *symbol);
 void facts_put(facts *known, const struct fact *fact);
 
 /* The values that `a op b` can take, where they are narrower than its type. */

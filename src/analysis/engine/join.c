@@ -381,10 +381,11 @@ static void join_slot(struct joining *joining, const struct slot *slot, const st
 
 		vec_add(&run->terms.arena, &joining->lost, slot->value);
 		/* Without its slot, the place would seem to hold what it held before. */
-		if (slot->kind == SLOT_MEMORY && slot->certain && !memory_is_shared(base))
-			base->escaped = true;
-		if (slot->kind == SLOT_MEMORY && slot->certain)
+		if (slot->kind == SLOT_MEMORY && slot->certain) {
+			base->escaped |= !memory_is_shared(base);
+			base->muddled = true;
 			aliases_add(&joining->out->dirty, slot->place.alias);
+		}
 		return;
 	}
 	if (slot->kind == SLOT_CONTENT && values[0].term != values[1].term) {

@@ -6,7 +6,7 @@
 #include "run.h"
 
 /* A counter that can pass its buffer by more than this has a bound that we did not find. */
-enum { COUNTER_EXCESS_MAX = 1 << 20, BUFFER_MAX = 1 << 24, NEAR_MISS = 16 };
+enum { COUNTER_EXCESS_MAX = 1 << 20, BUFFER_MAX = 1 << 24, NEAR_MISS = 16, LIMIT_DEPTH = 2 };
 
 struct sighting sighting_at(struct run *run, const struct state *state, enum fault fault,
 			    const struct ir_expr *expr)
@@ -75,30 +75,6 @@ void judge_certain(struct sighting *sighting, const struct origin *origin)
 	sighting->minor = guesses > origin->guesses + 1;
 }
 
-/* A value that we neither know nor choose, and that a check has put in the way of `part`. */
-static const struct symbol *limiter_of(const facts *known, const struct part *part, int direction)
-{
-	vec_each(at, known) {
-		const struct fact *fact = *at;
-		int64_t factor = term_factor(fact->form, part->symbol);
-		bool rises = (factor > 0) == (part->factor * direction > 0);
-
-		if (!factor || term_has_address(fact->form) ||
-		    (rises ? fact->range.high >= ENDLESS : fact->range.low <= -ENDLESS))
-			continue;
-		term_each(other, fact->form) {
-			const struct symbol *symbol = other->symbol;
-
-			if (!symbol->chosen && (other->factor > 0) != (factor > 0) &&
-			    (symbol->kind != SYMBOL_COUNTER ||
-			     part->symbol->kind == SYMBOL_COUNTER) &&
-			    (symbol->kind != SYMBOL_MERGE || symbol->op != IR_ADD))
-				return symbol;
-		}
-	}
-	return NULL;
-}
-
 static const struct site *vetting_of(const struct symbol *symbol)
 {
 	const struct site *check = symbol->vetted;
@@ -109,6 +85,55 @@ static const struct site *vetting_of(const struct symbol *symbol)
 		term_each(part, side ? symbol->b : symbol->a)
 			check = check ? check : part->symbol->vetted;
 	return check;
+}
+
+/* What checks have put in the way of a chosen value, and we cannot see through. */
+struct hindrance {
+	const struct symbol *limiter; /* a value that we neither know nor choose */
+	const struct site *check;     /* on a chosen one */
+};
+
+static bool is_limiter(const struct symbol *symbol, const struct symbol *limited)
+{
+	return !symbol->chosen &&
+	       (symbol->kind != SYMBOL_COUNTER || limited->kind == SYMBOL_COUNTER) &&
+	       (symbol->kind != SYMBOL_MERGE || symbol->op != IR_ADD);
+}
+
+/* A pointer that is compared with the one whose offset this is does as a length would. */
+static bool may_limit(const struct term *form)
+{
+	term_each(part, form)
+		if (part->symbol->is_address && part->symbol->extent)
+			return true;
+	return !term_has_address(form);
+}
+
+/* A value can go no further than those that limit it, nor those than theirs. */
+static void find_hindrance(struct hindrance *out, const facts *known, const struct symbol *symbol,
+			   bool upwards, int depth)
+{
+	for (size_t i = 0; i < known->len && !out->limiter; i++) {
+		const struct fact *fact = known->at[i];
+		int64_t factor = fact->relates ? term_factor(fact->form, symbol) : 0;
+
+		if (!factor || !may_limit(fact->form) ||
+		    ((factor > 0) == upwards ? fact->range.high >= ENDLESS
+					     : fact->range.low <= -ENDLESS))
+			continue;
+		term_each(other, fact->form) {
+			const struct symbol *limit = other->symbol;
+
+			if ((other->factor > 0) == (factor > 0) || limit->extent || out->limiter)
+				continue;
+			if (is_limiter(limit, symbol))
+				out->limiter = limit;
+			if (limit->chosen && symbol->kind == SYMBOL_COUNTER && vetting_of(limit))
+				out->check = vetting_of(limit);
+			if (limit->chosen && symbol->kind == SYMBOL_COUNTER && depth)
+				find_hindrance(out, known, limit, upwards, depth - 1);
+		}
+	}
 }
 
 static void blame(struct sighting *sighting, const struct symbol *symbol)
@@ -141,7 +166,7 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 
 	sighting->measure = measure;
 	term_each(part, measure) {
-		const struct symbol *symbol = part->symbol, *limiter;
+		const struct symbol *symbol = part->symbol;
 		struct range range = facts_symbol_range(known, symbol);
 
 		if (range.low == range.high)
@@ -157,9 +182,16 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 			continue;
 		}
 		any_chosen |= symbol->attacker && symbol->kind != SYMBOL_COUNTER;
-		if (vetting_of(symbol))
-			sighting->check = vetting_of(symbol);
-		limiter = limiter_of(known, part, direction);
+
+		struct hindrance hindrance = { .check = vetting_of(symbol) };
+
+		find_hindrance(&hindrance, known, symbol, part->factor * direction > 0,
+			       LIMIT_DEPTH);
+		if (hindrance.check)
+			sighting->check = hindrance.check;
+
+		const struct symbol *limiter = hindrance.limiter;
+
 		if (!limiter && symbol->kind == SYMBOL_COUNTER && symbol->a &&
 		    !term_is_chosen(symbol->a))
 			limiter = term_symbol(symbol->a);
@@ -272,6 +304,10 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 	judge_possible(sighting, known, chosen ? chosen : excess, 1);
 	trust_judge(sighting, known, chosen ? chosen : excess, HAZARD_LARGE);
 	sighting->measure = excess;
+	/* The size that was set aside may be tied to the input after all. */
+	if (chosen && sighting->outcome == OUTCOME_BAD &&
+	    !witness_exists(known, excess, (struct range){ 1, ENDLESS }))
+		sighting_refute(sighting);
 	if (counter && sighting->outcome == OUTCOME_BAD && high > COUNTER_EXCESS_MAX &&
 	    !sighting->attacker)
 		sighting->outcome = OUTCOME_OPEN;

@@ -235,6 +235,9 @@ static void copy_bytes(struct model *model, struct value to, struct value from,
 	    (length = string_known_length(run, state, from, 4)))
 		unit = 4;
 
+	if (!length && size && size->count == 1 && size->parts[0].symbol->kind == SYMBOL_LENGTH &&
+	    size->parts[0].symbol->a == from.term && size->parts[0].factor == unit)
+		length = term_shift(&run->terms, size, -size->constant);
 	if (length && facts_at_most(&state->known, length, unit, size))
 		string_write(run, state, to, length, unit, content);
 	else if (length && facts_at_most(&state->known, size, 0, length))

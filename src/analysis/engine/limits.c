@@ -36,11 +36,20 @@ static const struct term *end_in(struct run *run, const struct term *term,
 	return term_intern(&run->terms, &end);
 }
 
+/* Where strtol() and its like have stopped. */
+static bool is_handed_back(const struct symbol *pointer)
+{
+	const struct symbol *holder = pointer->kind == SYMBOL_LOAD ? term_base(pointer->a) : NULL;
+
+	return holder && holder->variable && type_is_scalar(holder->variable->type);
+}
+
 static void note_end(struct run *run, struct symbol *cursor, const struct term *other, bool ordered)
 {
 	struct symbol *base = term_base(other);
 
-	if (!cursor || !base || cursor->storage || base->storage || symbol_is_end(cursor))
+	if (!cursor || !base || cursor->storage || base->storage || symbol_is_end(cursor) ||
+	    is_handed_back(base))
 		return;
 
 	const struct term *end = end_in(run, other, base);

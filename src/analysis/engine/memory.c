@@ -47,6 +47,15 @@ struct symbol *content_new(struct run *run, enum fill fill)
 	return content;
 }
 
+/* The classes for which it does no harm. Only what a file or a peer surely says spoils a path. */
+static uint16_t harmless_for(const struct symbol *content)
+{
+	if (!content->attacker)
+		return UINT16_MAX;
+	return content->cleaned | (content->attacker < ATTACKER_FILE || !content->chosen)
+					  << CLASS_PATH;
+}
+
 struct symbol *content_blend(struct run *run, const struct symbol *a, const struct symbol *b)
 {
 	struct symbol *blend = content_new(run, FILL_UNKNOWN);
@@ -63,7 +72,8 @@ struct symbol *content_blend(struct run *run, const struct symbol *a, const stru
 	blend->attacker = worse->attacker;
 	blend->source = worse->source ? worse->source : worse;
 	blend->vetted = worse->vetted;
-	blend->cleaned = worse->cleaned & (other->attacker ? other->cleaned : UINT16_MAX);
+	blend->sifted = worse->sifted;
+	blend->cleaned = worse->cleaned & harmless_for(other);
 	blend->foreign = a->foreign || b->foreign;
 	blend->inputs = a->inputs | b->inputs;
 	return blend;
@@ -281,10 +291,20 @@ static void recall_tests(struct run *run, struct symbol *load)
 	struct symbol *first = symbol_intern(&made, &run->terms, SYMBOL_CONTENT, load->a,
 					     load->source, type_code(load->type));
 
-	if (first->source && first->source->tested)
-		load->vetted = &first->source->site;
+	load->twin = first->twin;
+	if (load->twin && (load->twin->tested || load->twin->vetted))
+		load->vetted = &load->twin->site;
 	else
-		first->source = load;
+		first->twin = load;
+}
+
+/* What lies before a buffer that was passed in is its allocator's header. */
+static bool is_before_input(const struct place *place)
+{
+	const struct symbol *base = place->pointer.base;
+
+	return base->kind == SYMBOL_PARAM && term_parallel(place->pointer.term, base->term) &&
+	       place->pointer.term->constant < 0 && !base->limits;
 }
 
 static void describe_load(struct run *run, struct symbol *symbol, const struct place *place,
@@ -303,7 +323,8 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 	symbol->inputs = content->inputs;
 	symbol->attacker = content->attacker;
 	if (content->chosen) {
-		symbol->chosen = !symbol->is_address;
+		symbol->chosen = !symbol->is_address && !is_before_input(place);
+		symbol->vetted = place->type->size > 1 ? content->sifted : NULL;
 		symbol->source = content->source ? content->source : content;
 		if (symbol->chosen && expr && expr->op == IR_FIELD && place->pointer.base->storage)
 			recall_tests(run, symbol);
@@ -352,6 +373,13 @@ static struct value read_lasting(struct run *run, struct place place, struct sym
 	return value_of(symbol->term);
 }
 
+/* A header that was read into a local changes only by calls that are given its address. */
+static bool is_local_input(struct run *run, const struct state *state, struct symbol *base)
+{
+	return base->storage == STORAGE_STACK && !run->plan->strict && holds_record(base) &&
+	       memory_content(run, state, base)->chosen;
+}
+
 /* `*lasting` says whether the next load would give the same, with no slot to remember it. */
 static struct value read_unwritten(bool *lasting, struct run *run, const struct state *state,
 				   const struct place *place)
@@ -359,7 +387,8 @@ static struct value read_unwritten(bool *lasting, struct run *run, const struct 
 	struct symbol *base = place->pointer.base, *symbol;
 	struct symbol *content = memory_content_at(run, state, place->pointer);
 	bool stale = memory_is_shared(base) && aliases_have(&state->dirty, place->alias) &&
-		     !(place->type->is_const && content->chosen);
+		     !(place->type->is_const && content->chosen) &&
+		     (base->muddled || !is_local_input(run, state, base));
 
 	/* The end of the input does not move under a parser, though helpers may set and restore it.
 	 */
@@ -473,12 +502,13 @@ static void lose_aliases(struct run *run, struct state *state, const struct alia
 	aliases_merge(&state->dirty, written);
 	for (size_t i = 0; i < state->slots.len;) {
 		const struct slot *slot = state->slots.at[i];
-		const struct symbol *base = slot->place.pointer.base;
+		struct symbol *base = slot->place.pointer.base;
 
 		/* Two objects that the run made are never the same one. */
 		if (slot->kind == SLOT_MEMORY && base != except && memory_is_shared(base) &&
 		    aliases_have(written, slot->place.alias) &&
-		    !(except && except->storage && base->storage))
+		    !(except && except->storage && base->storage) &&
+		    !is_local_input(run, state, base))
 			lose_slot(run, state, i);
 		else
 			i++;
@@ -606,7 +636,7 @@ static void note_copy(struct run *run, const struct state *state, struct value t
 	struct copy copy = { to.term, from.term, size->constant,
 			     memory_content_at(run, state, from) };
 
-	if (copy.source->chosen && !copy.source->outer)
+	if (copy.source->chosen && !copy.source->outer && !from.base->sifted)
 		memory_content_at(run, state, to)->copy =
 			arena_copy(&run->terms.arena, &copy, sizeof(copy));
 }
@@ -623,6 +653,8 @@ void memory_copy(struct run *run, struct state *state, struct value to, struct v
 		content = content_blend(run, source, NULL);
 		content->chosen &=
 			!source->outer || range_within(span_of(from, size), source->span);
+		if (from.base->sifted && size && size == from.base->extent)
+			content->sifted = from.base->sifted;
 		for (size_t i = state_first(state, SLOT_MEMORY, from.base);
 		     slot_is_of(state, i, SLOT_MEMORY, from.base); i++)
 			vec_add(&run->terms.arena, &copied, state->slots.at[i]);

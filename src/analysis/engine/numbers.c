@@ -229,6 +229,18 @@ void check_allocation(struct run *run, const struct state *state, struct value s
 	sighting_add(run, &sighting);
 }
 
+/* At a place that the program's own state gives, a buffer may hold a mark of the program's. */
+static bool is_placed_by_program(const struct symbol *symbol)
+{
+	for (int i = 0; symbol->kind == SYMBOL_LOAD && i < symbol->a->count; i++) {
+		const struct symbol *part = symbol->a->parts[i].symbol;
+
+		if (part->kind == SYMBOL_LOAD && !part->is_address && !part->chosen)
+			return true;
+	}
+	return false;
+}
+
 void check_assertion(struct run *run, const struct state *state)
 {
 	const struct turn *turn = state->trail;
@@ -244,7 +256,8 @@ void check_assertion(struct run *run, const struct state *state)
 	sighting.inputs = term_inputs(turn->tested);
 	sighting.attacker = term_attacker(turn->tested);
 	/* An assertion about a program's own state is there because it holds. */
-	if (sighting.attacker && term_is_wild(turn->tested)) {
+	if (sighting.attacker && term_is_wild(turn->tested) &&
+	    !is_placed_by_program(turn->tested->parts[0].symbol)) {
 		sighting.culprit = turn->tested->parts[0].symbol;
 		sighting.check = sighting.culprit->vetted;
 		sighting.outcome = sighting.check ? OUTCOME_DOUBT : OUTCOME_BAD;
@@ -279,6 +292,9 @@ void check_progress(struct run *run, const struct invariant *invariant, const st
 	if (!watched || !head->expr)
 		return;
 	judge_possible(&sighting, &back->known, stride, -1);
+	if (sighting.outcome == OUTCOME_BAD &&
+	    !witness_exists(&back->known, stride, (struct range){ 0, 0 }))
+		sighting_refute(&sighting);
 	sighting.site = *head;
 	if (sighting.outcome >= OUTCOME_DOUBT)
 		describe(&sighting, run,

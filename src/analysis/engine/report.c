@@ -79,6 +79,7 @@ static void add_source(struct observation *out, struct run *run, struct arena *a
 
 	out->value = arena_strdup(arena, words_symbol(run, culprit));
 	out->made = spot_of(&culprit->site);
+	out->is_count = culprit->kind == SYMBOL_COUNTER;
 	out->is_fresh = term_is_wild(culprit->term) && culprit->kind != SYMBOL_CONTENT &&
 			!culprit->is_address;
 	for (; source->source; source = source->source)

@@ -120,6 +120,7 @@ struct observation {
 	struct spot source;		/* where the input that it depends on does */
 	bool from_content;		/* it is, or was read from, what `source` points to */
 	bool is_fresh;			/* it is a number that the root itself reads from input */
+	bool is_count;			/* it is a loop's counter */
 	int source_param;		/* of the root; -1 if it is not one */
 	struct spot earlier;		/* where it was freed, set to NULL, or overflowed */
 	struct spot check;		/* one that the facts do not capture */

@@ -90,11 +90,13 @@ struct symbol {
 	const struct site *vetted;   /* a check on it that the facts do not capture */
 	const struct symbol *source; /* the input that it was made from, if it is not one itself */
 	const struct rawness *raw;   /* how well it was checked before the run began */
+	struct symbol *twin;	     /* an earlier load of the same field of the same input */
 	const struct symbol *walked; /* of a counter: the string that ends its loop */
 	const struct junction *junction; /* of a flag: the paths whose meeting made it */
 	bool measures; /* it has a part in the size of an allocation, or a callee has tested it */
 
 	enum ir_op op;
+	uint8_t nesting; /* of derived symbols, with this one */
 	const struct term *a, *b;
 	const struct ir_type *type;
 
@@ -108,6 +110,7 @@ struct symbol {
 	const struct function *code;
 	const struct global *global;
 	const struct ir_variable *variable;
+	bool muddled;  /* where paths met, we lost track of what was stored in it */
 	bool escaped;  /* code that we do not follow may know it */
 	bool may_fail; /* it is the result of a call that returns NULL on failure */
 	bool tested;   /* by some branch */
@@ -116,6 +119,7 @@ struct symbol {
 	bool written;  /* as a cursor */
 	bool is_text;  /* its characters are tested for a terminator */
 	bool rounded; /* its low bits, or those of its distance from another, have been looked at */
+	const struct site *sifted; /* a test of one byte's range; also of content copied from it */
 	const struct handover *handovers; /* where in it functions that check were asked to look */
 	struct limit *limits;		  /* what the code takes for its end */
 

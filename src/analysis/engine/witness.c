@@ -61,6 +61,9 @@ static bool add_unknowns(struct search *search, const struct term *term, int dep
 		    search->unknown_count == UNKNOWNS_MAX)
 			return false;
 		unknown.allowed = facts_symbol_range(search->known, symbol);
+		/* It counts bytes that the caller really has. */
+		if (symbol->chosen && symbol->kind == SYMBOL_PARAM)
+			unknown.allowed.low = MAX(unknown.allowed.low, 0);
 		if (!symbol->chosen && symbol->raw &&
 		    MAX(symbol->raw->grades[HAZARD_ZERO], symbol->raw->grades[HAZARD_LARGE]) >=
 			    GRADE_ELSEWHERE)

@@ -189,6 +189,85 @@ TEST(input_is_followed_into_each_of_a_few_overrides)
 		"void use(Base *base) { base->put(getchar()); } // confirmed 787\n");
 }
 
+TEST(a_header_in_a_local_keeps_its_checks_across_calls)
+{
+	EXPECT_C("struct header { unsigned width, depth; };\n"
+		 "void note(void *); void elsewhere(struct header *h) { h->depth = 0; }\n"
+		 "static int table[32];\n"
+		 "int fixed(FILE *f, struct header *other) {\n"
+		 "  struct header h;\n"
+		 "  if (fread(&h, sizeof(h), 1, f) != 1 || h.depth > 31) return 0;\n"
+		 "  note(other); elsewhere(other);\n"
+		 "  return table[h.depth];\n"
+		 "}\n"
+		 "int flawed(FILE *f, struct header *other) {\n"
+		 "  struct header h;\n"
+		 "  if (fread(&h, sizeof(h), 1, f) != 1 || h.depth > 32) return 0;\n"
+		 "  note(other); elsewhere(other);\n"
+		 "  return table[h.depth]; // confirmed 125\n"
+		 "}\n");
+}
+
+TEST(a_header_may_be_checked_as_bytes_and_read_as_fields)
+{
+	EXPECT_C("struct header { unsigned short channels, rate; };\n"
+		 "int sifted(FILE *f) {\n"
+		 "  unsigned char raw[4]; struct header h;\n"
+		 "  if (fread(raw, 1, 4, f) != 4 || raw[0] < 1) return 0;\n"
+		 "  memcpy(&h, raw, 4);\n"
+		 "  return 1000 / h.channels; // ambiguous 369\n"
+		 "}\n"
+		 "int flawed(FILE *f) {\n"
+		 "  unsigned char raw[4]; struct header h;\n"
+		 "  if (fread(raw, 1, 4, f) != 4) return 0;\n"
+		 "  memcpy(&h, raw, 4);\n"
+		 "  return 1000 / h.channels; // confirmed 369\n"
+		 "}\n");
+}
+
+TEST(what_lies_before_a_callers_buffer_is_not_input)
+{
+	EXPECT_C(
+		"static int pools[4];\n"
+		"int size_of(const unsigned char *block) { return pools[block[-1]]; }\n"
+		"int kind_of(const unsigned char *block) { return pools[block[0]]; } // confirmed 125\n");
+}
+
+TEST(a_copy_of_a_strings_bytes_keeps_its_length)
+{
+	EXPECT_C(
+		"void fixed(const char *s) {\n"
+		"  size_t n = strlen(s); char *copy = malloc(n + 1), *again = malloc(n + 1);\n"
+		"  if (copy && again) { memcpy(copy, s, n + 1); strcpy(again, copy); puts(again); }\n"
+		"  free(copy); free(again);\n"
+		"}\n"
+		"void flawed(const char *s) {\n"
+		"  size_t n = strlen(s); char *copy = malloc(n + 1), *again = malloc(n);\n"
+		"  if (copy && again) { memcpy(copy, s, n + 1); strcpy(again, copy); } // confirmed 787\n"
+		"  free(copy); free(again);\n"
+		"}\n");
+}
+
+TEST(where_strtol_stopped_is_no_end_of_a_buffer)
+{
+	EXPECT_C("int number(const unsigned char *s) {\n"
+		 "  char *end; long n = strtol((const char *)s, &end, 10);\n"
+		 "  if ((char *)s >= end) return 0;\n"
+		 "  return n > 0 && s[1] == 'x';\n"
+		 "}\n");
+}
+
+TEST(bytes_that_are_put_together_keep_their_range)
+{
+	EXPECT_C("static char table[1 << 20];\n"
+		 "int fixed(FILE *f) {\n"
+		 "  unsigned n = getc(f) & 15;\n"
+		 "  n = n << 4 | (getc(f) & 15); n = n << 4 | (getc(f) & 15);\n"
+		 "  n = n << 4 | (getc(f) & 15); n = n << 4 | (getc(f) & 15);\n"
+		 "  return table[n];\n"
+		 "}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -202,4 +281,10 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(an_assertion_about_a_length_is_no_check_of_it),
 	  CASE(a_count_that_another_loop_made_is_not_the_attackers),
 	  CASE(a_macro_may_make_the_same_call_twice),
-	  CASE(input_is_followed_into_each_of_a_few_overrides))
+	  CASE(input_is_followed_into_each_of_a_few_overrides),
+	  CASE(a_header_in_a_local_keeps_its_checks_across_calls),
+	  CASE(a_header_may_be_checked_as_bytes_and_read_as_fields),
+	  CASE(what_lies_before_a_callers_buffer_is_not_input),
+	  CASE(a_copy_of_a_strings_bytes_keeps_its_length),
+	  CASE(where_strtol_stopped_is_no_end_of_a_buffer),
+	  CASE(bytes_that_are_put_together_keep_their_range))
