@@ -202,7 +202,7 @@ class Peers:
             copy_revision(source, revision, self.root)
         else:
             shutil.copytree(source, self.root, True, shutil.ignore_patterns(".git"))
-        self.files = files_in(self.root, ".c")
+        self.files = files_in(self.root, ".c", ".cc", ".cpp", ".cxx")
         self.flags = self.configure(self.root.with_name("build"))
 
     def configure(self, build: Path) -> list[str]:
