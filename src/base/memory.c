@@ -68,9 +68,8 @@ static struct arena_chunk *arena_extend(struct arena *arena, size_t need)
 	return chunk;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+static inline void *arena_take(struct arena *arena, size_t total)
 {
-	size_t total = product(count, size);
 	size_t padded = (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	struct arena_chunk *chunk = arena->chunk;
 
@@ -79,12 +78,19 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	char *memory = chunk->bytes + chunk->used;
 	chunk->used += padded;
 	ASAN_UNPOISON_MEMORY_REGION(memory, total);
-	return memset(memory, 0, total);
+	return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total = product(count, size);
+
+	return memset(arena_take(arena, total), 0, total);
 }
 
 void *arena_copy(struct arena *arena, const void *memory, size_t size)
 {
-	void *copy = arena_alloc(arena, 1, size);
+	void *copy = arena_take(arena, product(1, size));
 
 	return size ? memcpy(copy, memory, size) : copy;
 }

@@ -422,6 +422,10 @@ static bool is_worth_following(struct run *run, const struct state *state,
 
 	long affordable = run->plan->callee_cost;
 
+	/* A deeper run is for the calls that the first one passed over. */
+	if (run->plan->depth && summary->cost > analysis_plan(0, false).callee_cost &&
+	    !run->plan->strict && !run->plan->trial && !passes_input(run, state, call, summary))
+		affordable = analysis_plan(0, false).callee_cost;
 	for (uint32_t i = 0; i < call->count; i++) {
 		if (!is_telling(run, state, call->args[i], summary, INPUT_PARAM(i)))
 			continue;

@@ -4,6 +4,7 @@
 #include "facts.h"
 
 enum { DERIVED_DEPTH = 3, PROOF_WORK = 48 };
+#define VAST ((wide)1 << 44)
 
 static size_t position_of(const facts *known, const struct term *form)
 {
@@ -27,6 +28,13 @@ const struct fact *facts_find(const facts *known, const struct term *form)
 	return at < known->len && known->at[at]->form == form ? known->at[at] : NULL;
 }
 
+const struct fact *facts_next(const facts *known, size_t *from, const struct fact *like)
+{
+	while (*from < known->len && known->at[*from] != like && known->at[*from]->id < like->id)
+		++*from;
+	return *from < known->len && known->at[*from]->form == like->form ? known->at[*from] : NULL;
+}
+
 void facts_put(facts *known, const struct fact *fact)
 {
 	size_t at = position_of(known, fact->form);
@@ -37,72 +45,6 @@ void facts_put(facts *known, const struct fact *fact)
 			(known->len - 1 - at) * sizeof(*known->at));
 	}
 	known->at[at] = fact;
-}
-
-static wide all_ones(wide value)
-{
-	wide ones = 0;
-
-	while (ones < value)
-		ones = ones * 2 + 1;
-	return ones;
-}
-
-static struct range range_of_division(struct range a, struct range b)
-{
-	if (b.low < 0)
-		return ANY_NUMBER;
-	b.low = MAX(b.low, 1);
-	b.high = MAX(b.high, 1);
-	return (struct range){ a.low / (a.low < 0 ? b.low : b.high),
-			       a.high / (a.high < 0 ? b.high : b.low) };
-}
-
-struct range range_of_operation(enum ir_op op, struct range a, struct range b)
-{
-	bool natural = a.low >= 0 && b.low >= 0;
-
-	switch (op) {
-	case IR_CAST:
-		return a;
-	case IR_ADD:
-		return (struct range){ a.low + b.low, a.high + b.high };
-	case IR_SUB:
-		return (struct range){ a.low - b.high, a.high - b.low };
-	case IR_MUL:
-		return range_times(a, b);
-	case IR_DIV:
-		return range_of_division(a, b);
-	case IR_MOD:
-		if (b.low < 0)
-			return ANY_NUMBER;
-		return (struct range){ a.low < 0 ? 1 - b.high : 0,
-				       MAX(0, MIN(a.low < 0 ? ENDLESS : a.high, b.high - 1)) };
-	case IR_SHL:
-		b.low = MAX(b.low, 0);
-		if (a.low < 0 || b.high > 63 || b.low > b.high)
-			return ANY_NUMBER;
-		return range_times(a, (struct range){ (wide)1 << b.low, (wide)1 << b.high });
-	case IR_SHR:
-		b = range_meet(b, (struct range){ 0, 63 });
-		if (b.low > b.high)
-			return ANY_NUMBER;
-		return (struct range){ a.low >> (a.low < 0 ? b.low : b.high),
-				       a.high >> (a.high < 0 ? b.high : b.low) };
-	case IR_AND:
-		if (a.low < 0 && b.low < 0)
-			return ANY_NUMBER;
-		return (struct range){ 0, MIN(a.low < 0 ? ENDLESS : a.high,
-					      b.low < 0 ? ENDLESS : b.high) };
-	case IR_OR:
-	case IR_XOR:
-		if (!natural)
-			return ANY_NUMBER;
-		return (struct range){ op == IR_OR ? MAX(a.low, b.low) : 0,
-				       MIN(all_ones(MAX(a.high, b.high)), a.high + b.high) };
-	default:
-		return ANY_NUMBER;
-	}
 }
 
 static struct range interval(const facts *known, const struct part *parts, int count, wide constant,
@@ -171,11 +113,16 @@ static void list_relations(struct prover *proof)
 
 	proof->listed = true;
 	proof->relation_count = 0;
+	proof->caps[0] = proof->caps[1] = 0;
 	/* The newest facts first: the check that matters is usually the last one made. */
 	for (size_t i = known->len; i-- && proof->relation_count < COUNT(proof->relations);) {
-		proof->relations[proof->relation_count] =
-			(struct relation){ known->at[i]->relates, known->at[i] };
-		proof->relation_count += known->at[i]->relates != 0;
+		const struct fact *fact = known->at[i];
+
+		if (!fact->relates)
+			continue;
+		proof->relations[proof->relation_count++] = fact;
+		proof->caps[0] |= fact->caps[0];
+		proof->caps[1] |= fact->caps[1];
 	}
 }
 
@@ -262,22 +209,50 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 	return ENDLESS;
 }
 
+/* A sum's symbols, by whether it rises or falls with them. */
+struct slopes {
+	uint64_t all[2];
+	uint64_t vast[2]; /* no bound is of use that leaves one of these in */
+};
+
+static struct slopes slopes_of(struct prover *proof, const struct sum *sum)
+{
+	struct slopes slopes = { 0 };
+
+	for (int i = 0; i < sum->count; i++) {
+		const struct symbol *symbol = sum->parts[i].symbol;
+		const struct range *range = cached_range(proof, symbol);
+		bool falls = sum->parts[i].factor < 0;
+
+		slopes.all[falls] |= symbol_bit(symbol);
+		if ((falls ? -range->low : range->high) > VAST)
+			slopes.vast[falls] |= symbol_bit(symbol);
+	}
+	return slopes;
+}
+
 static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, int depth,
 		       const struct fact *last)
 {
 	wide best = plain_high(proof, sum);
-	uint64_t mask = 0;
 
 	if (!depth || !sum->count || best <= goal)
 		return best;
 	if (!proof->listed)
 		list_relations(proof);
-	for (int i = 0; i < sum->count; i++)
-		mask |= symbol_bit(sum->parts[i].symbol);
-	for (size_t i = 0; i < proof->relation_count; i++) {
-		const struct fact *fact = proof->relations[i].fact;
 
-		if (!(proof->relations[i].symbols & mask) || fact == last)
+	struct slopes slopes = slopes_of(proof, sum);
+
+	if (slopes.vast[0] & ~proof->caps[0] || slopes.vast[1] & ~proof->caps[1])
+		return best;
+	for (size_t i = 0; i < proof->relation_count; i++) {
+		const struct fact *fact = proof->relations[i];
+
+		if (!(fact->caps[0] & slopes.all[0] || fact->caps[1] & slopes.all[1]) ||
+		    fact == last)
+			continue;
+		proof->has_lead = true;
+		if (depth == 1 && (slopes.vast[0] | slopes.vast[1]) & ~fact->relates)
 			continue;
 		/* With its work spent, a proof still tries each fact alone. */
 		if (last && proof->work <= 0)
@@ -295,13 +270,13 @@ static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, i
 wide prover_high(struct prover *proof, const struct sum *sum, wide goal, enum effort effort)
 {
 	proof->work = PROOF_WORK;
+	proof->has_lead = false;
 
 	wide best = prove_high(proof, sum, goal, MIN(effort, EFFORT_QUICK), NULL);
 
 	/* Short proofs first, so that the work is not spent deep in a hopeless one. */
-	for (int depth = EFFORT_FAIR; depth <= (int)effort && best > goal; depth++) {
-		if (proof->work == PROOF_WORK)
-			break;
+	for (int depth = EFFORT_FAIR; depth <= (int)effort && best > goal && proof->has_lead;
+	     depth++) {
 		proof->work = PROOF_WORK;
 
 		wide bound = prove_high(proof, sum, goal, depth, NULL);
@@ -386,7 +361,7 @@ static bool narrow(struct terms *terms, facts *known, const struct term *term, s
 	const struct fact *old = facts_find(known, form);
 	struct fact fact = old ? *old
 			       : (struct fact){ ANY_NUMBER, ENDLESS, form, form->id,
-						form->count > 1 ? form->mask : 0 };
+						.relates = form->count > 1 ? form->mask : 0 };
 	wide low = range.low <= -ENDLESS ? -ENDLESS : range.low - term->constant;
 	wide high = range.high >= ENDLESS ? ENDLESS : range.high - term->constant;
 
@@ -402,6 +377,14 @@ static bool narrow(struct terms *terms, facts *known, const struct term *term, s
 		fact.range.high -= fact.range.high == fact.hole;
 		if (!range_has(fact.range, fact.hole))
 			fact.hole = ENDLESS;
+	}
+	for (int i = 0; fact.relates && i < form->count; i++) {
+		bool falls = form->parts[i].factor < 0;
+
+		fact.caps[falls] |=
+			fact.range.high < ENDLESS ? symbol_bit(form->parts[i].symbol) : 0;
+		fact.caps[!falls] |=
+			fact.range.low > -ENDLESS ? symbol_bit(form->parts[i].symbol) : 0;
 	}
 	form->parts[0].symbol->bounded |= form->count == 1;
 	facts_put(known, arena_copy(&terms->arena, &fact, sizeof(fact)));
@@ -502,5 +485,7 @@ bool facts_allow(const struct terms *terms, const facts *known, const struct ter
 		return false;
 	if (fact && fact->hole == (times == 1 ? own : own / times))
 		return false;
-	return range_has(facts_range(known, term, EFFORT_FAIR), value);
+	sum = sum_of(term);
+	return facts_high(known, &sum, value - 1, EFFORT_FAIR) >= value &&
+	       facts_low(known, &sum, value + 1, EFFORT_FAIR) <= value;
 }

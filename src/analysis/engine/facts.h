@@ -16,6 +16,7 @@ struct fact {
 	/* Copied from the form, to save a step in every search: */
 	uint32_t id;
 	uint64_t relates; /* its mask, if it has more than one symbol */
+	uint64_t caps[2]; /* the part of that which it bounds from above; and from below */
 };
 
 typedef VEC(const struct fact *) facts; /* by the form's id; the facts are shared */
@@ -27,15 +28,14 @@ enum effort { EFFORT_GLANCE, EFFORT_QUICK, EFFORT_FAIR, EFFORT_FULL };
 struct prover {
 	const facts *known;
 	int work;
+	bool has_lead;	 /* some fact bears on the question, so a longer proof may do better */
 	uint64_t cached; /* by symbol_bit(): the places in `symbols` that are filled */
 	const struct symbol *symbols[64];
 	struct range ranges[64];
 	bool listed;
 	size_t relation_count;
-	struct relation {
-		uint64_t symbols;
-		const struct fact *fact;
-	} relations[128];
+	uint64_t caps[2]; /* those of all the relations */
+	const struct fact *relations[128];
 };
 
 void prover_open(struct prover *proof, const facts *known);
@@ -51,6 +51,8 @@ bool facts_at_most(const facts *known, const struct term *a, wide slack, const s
 bool facts_allow(const struct terms *terms, const facts *known, const struct term *term,
 		 wide value);
 const struct fact *facts_find(const facts *known, const struct term *form);
+/* The same for the facts of another path, taken in their order. `*from` starts as 0. */
+const struct fact *facts_next(const facts *known, size_t *from, const struct fact *like);
 
 /* These add what they are told, and return false if it cannot be so. */
 bool facts_assume(struct terms *terms, facts *known, const struct term *term, struct range range);
@@ -60,8 +62,5 @@ void facts_state(struct terms *terms, facts *known, const struct term *term, str
 /* A derived symbol's range is worked out from only so many levels of operands. This saves it. */
 void facts_keep_range(struct terms *terms, facts *known, const struct symbol *symbol);
 void facts_put(facts *known, const struct fact *fact);
-
-/* The values that `a op b` can take, where they are narrower than its type. */
-struct range range_of_operation(enum ir_op op, struct range a, struct range b);
 
 #endif

@@ -518,14 +518,12 @@ static void keep_bounds(const struct joining *joining, facts *out, const struct 
 	facts_state(&joining->run->terms, out, term, kept);
 }
 
-static void keep_old_fact(struct joining *joining, const struct fact *fact, int side)
+static void keep_old_fact(struct joining *joining, const struct fact *fact, const struct fact *twin,
+			  int side)
 {
 	struct terms *terms = &joining->run->terms;
 	const facts *other = &joining->sides[!side]->known;
-	const struct fact *twin = facts_find(other, fact->form);
 
-	if (twin == fact || !outlives_round(joining->invariant, fact->form))
-		return;
 	if (!twin || !side)
 		keep_bounds(joining, &joining->out->known, fact->form,
 			    fact->range.low > -ENDLESS || twin, fact->range.high < ENDLESS || twin);
@@ -533,20 +531,29 @@ static void keep_old_fact(struct joining *joining, const struct fact *fact, int 
 		facts_exclude(terms, &joining->out->known, fact->form, fact->hole);
 }
 
+static void keep_differing(struct joining *joining, int side, bool relations)
+{
+	size_t from = 0;
+
+	vec_each(fact, &joining->sides[side]->known) {
+		const struct fact *twin = facts_next(&joining->sides[!side]->known, &from, *fact);
+
+		if (twin != *fact && ((*fact)->relates != 0) == relations)
+			keep_old_fact(joining, *fact, twin, side);
+	}
+}
+
 /* Facts about symbols that are older than a loop stay true in it. */
 static void keep_old_facts(struct joining *joining)
 {
+	bool in_loop = is_loop(joining->invariant);
+	size_t from = 0;
+
 	vec_each(fact, &joining->sides[0]->known)
-		if (is_loop(joining->invariant) ||
-		    facts_find(&joining->sides[1]->known, (*fact)->form) == *fact)
+		if (in_loop || facts_next(&joining->sides[1]->known, &from, *fact) == *fact)
 			vec_push(&joining->out->known, *fact);
-	if (is_loop(joining->invariant))
-		return;
-	for (int relations = 0; relations < 2; relations++)
-		for (int side = 0; side < 2; side++)
-			vec_each(fact, &joining->sides[side]->known)
-				if (((*fact)->form->count > 1) == relations)
-					keep_old_fact(joining, *fact, side);
+	for (int pass = 0; !in_loop && pass < 4; pass++)
+		keep_differing(joining, pass % 2, pass / 2);
 }
 
 /* Whether a guess speaks only of what the joined state can know. */
@@ -896,9 +903,11 @@ bool states_share_objects(const struct state *a, const struct state *b)
 static bool differ_in_relations(const struct state *a, const struct state *b)
 {
 	for (int side = 0; side < 2; side++) {
+		size_t from = 0;
+
 		vec_each(fact, &(side ? b : a)->known)
-			if ((*fact)->form->count > 1 &&
-			    facts_find(&(side ? a : b)->known, (*fact)->form) != *fact)
+			if ((*fact)->relates &&
+			    facts_next(&(side ? a : b)->known, &from, *fact) != *fact)
 				return true;
 	}
 	return false;

@@ -44,3 +44,69 @@ bool range_has(struct range range, wide value)
 {
 	return range.low <= value && value <= range.high;
 }
+
+static wide all_ones(wide value)
+{
+	wide ones = 0;
+
+	while (ones < value)
+		ones = ones * 2 + 1;
+	return ones;
+}
+
+static struct range range_of_division(struct range a, struct range b)
+{
+	if (b.low < 0)
+		return ANY_NUMBER;
+	b.low = MAX(b.low, 1);
+	b.high = MAX(b.high, 1);
+	return (struct range){ a.low / (a.low < 0 ? b.low : b.high),
+			       a.high / (a.high < 0 ? b.high : b.low) };
+}
+
+struct range range_of_operation(enum ir_op op, struct range a, struct range b)
+{
+	bool natural = a.low >= 0 && b.low >= 0;
+
+	switch (op) {
+	case IR_CAST:
+		return a;
+	case IR_ADD:
+		return (struct range){ a.low + b.low, a.high + b.high };
+	case IR_SUB:
+		return (struct range){ a.low - b.high, a.high - b.low };
+	case IR_MUL:
+		return range_times(a, b);
+	case IR_DIV:
+		return range_of_division(a, b);
+	case IR_MOD:
+		if (b.low < 0)
+			return ANY_NUMBER;
+		return (struct range){ a.low < 0 ? 1 - b.high : 0,
+				       MAX(0, MIN(a.low < 0 ? ENDLESS : a.high, b.high - 1)) };
+	case IR_SHL:
+		b.low = MAX(b.low, 0);
+		if (a.low < 0 || b.high > 63 || b.low > b.high)
+			return ANY_NUMBER;
+		return range_times(a, (struct range){ (wide)1 << b.low, (wide)1 << b.high });
+	case IR_SHR:
+		b = range_meet(b, (struct range){ 0, 63 });
+		if (b.low > b.high)
+			return ANY_NUMBER;
+		return (struct range){ a.low >> (a.low < 0 ? b.low : b.high),
+				       a.high >> (a.high < 0 ? b.high : b.low) };
+	case IR_AND:
+		if (a.low < 0 && b.low < 0)
+			return ANY_NUMBER;
+		return (struct range){ 0, MIN(a.low < 0 ? ENDLESS : a.high,
+					      b.low < 0 ? ENDLESS : b.high) };
+	case IR_OR:
+	case IR_XOR:
+		if (!natural)
+			return ANY_NUMBER;
+		return (struct range){ op == IR_OR ? MAX(a.low, b.low) : 0,
+				       MIN(all_ones(MAX(a.high, b.high)), a.high + b.high) };
+	default:
+		return ANY_NUMBER;
+	}
+}

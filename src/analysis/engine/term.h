@@ -209,6 +209,8 @@ wide wide_floor(wide a, wide b); /* a / b, rounded down, for b > 0 */
 struct range range_of_type(const struct ir_type *type);
 struct range range_hull(struct range a, struct range b);
 struct range range_times(struct range a, struct range b);
+/* The values that `a op b` can take, where they are narrower than its type. */
+struct range range_of_operation(enum ir_op op, struct range a, struct range b);
 bool range_within(struct range inner, struct range outer);
 bool range_has(struct range range, wide value);
 

@@ -4,7 +4,6 @@
  * earlier tests that name any of them. That errs towards too many, which at worst asks an analyst
  * to look again.
  */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "spoor/checks.h"
@@ -25,38 +24,47 @@ struct way {
 	const struct ir_body *body;
 	int line;
 	bool *before;	  /* by block: it can lead to the line */
-	struct map names; /* of the variables, fields and globals involved */
+	bool *locals;	  /* by variable: it is involved */
+	struct map names; /* of the fields and globals that are */
 	bool grew, named;
 };
-
-static const char *name_of(const struct ir_expr *expr, char *spare, size_t size)
-{
-	if (expr->op == IR_FIELD)
-		return expr->field->name;
-	if (expr->op == IR_GLOBAL)
-		return expr->symbol->name;
-	if (expr->op != IR_LOCAL)
-		return NULL;
-	snprintf(spare, size, "%u", expr->variable);
-	return spare;
-}
 
 /* A field stands for itself, and not for all else that its record holds. */
 static void each_name(struct way *way, const struct ir_expr *expr, bool adding)
 {
-	char spare[16];
-	const char *name = expr ? name_of(expr, spare, sizeof(spare)) : NULL;
+	if (!expr)
+		return;
 
-	if (name && map_get(&way->names, name)) {
-		way->named = true;
-	} else if (name && adding) {
-		map_put(&way->names, name, way);
-		way->grew = true;
-	}
-	if (expr && !name) {
+	const char *name = expr->op == IR_FIELD	   ? expr->field->name
+			   : expr->op == IR_GLOBAL ? expr->symbol->name
+						   : NULL;
+
+	if (!name && expr->op != IR_LOCAL) {
 		each_name(way, expr->a, adding);
 		each_name(way, expr->b, adding);
+	} else if (name ? map_get(&way->names, name) != NULL : way->locals[expr->variable]) {
+		way->named = true;
+	} else if (adding) {
+		if (name)
+			map_put(&way->names, name, way);
+		else
+			way->locals[expr->variable] = true;
+		way->grew = true;
 	}
+}
+
+static struct way way_open(const struct ir_body *body)
+{
+	return (struct way){ .body = body,
+			     .before = xcalloc(body->block_count, sizeof(bool)),
+			     .locals = xcalloc(body->variable_count, sizeof(bool)) };
+}
+
+static void way_close(struct way *way)
+{
+	map_free(&way->names);
+	free(way->locals);
+	free(way->before);
 }
 
 static bool names_any(struct way *way, const struct ir_expr *expr)
@@ -188,12 +196,15 @@ static bool can_halt(const struct function *function)
 static bool is_tested(const struct way *way, const struct ir_block *block,
 		      const struct ir_stmt *call)
 {
-	struct way result = { .body = way->body };
+	if (!is_test(block) || !call->target)
+		return false;
+
+	struct way result = way_open(way->body);
 
 	each_name(&result, call->target, true);
 
-	bool tested = is_test(block) && names_any(&result, block->value);
-	map_free(&result.names);
+	bool tested = names_any(&result, block->value);
+	way_close(&result);
 	return tested;
 }
 
@@ -251,14 +262,14 @@ static void collect(struct search *search, struct way *way)
 
 static void search_line(struct search *search, const struct function *function, int line)
 {
-	struct way way = { .function = function, .body = ir_body(function->ir), .line = line };
+	struct way way = way_open(ir_body(function->ir));
 
-	way.before = xcalloc(way.body->block_count, sizeof(*way.before));
+	way.function = function;
+	way.line = line;
 	start_from_line(&way);
 	spread(&way);
 	collect(search, &way);
-	map_free(&way.names);
-	free(way.before);
+	way_close(&way);
 }
 
 static const struct function *search_step(struct search *search, const struct step *step)
