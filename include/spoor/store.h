@@ -140,8 +140,11 @@ int store_run_add(struct store *store, struct run *run);
 /* With an id of 0: the latest run, or a zeroed one if there is none. */
 int store_run(struct run *out, struct arena *arena, struct store *store, int64_t id);
 int store_runs(runs *out, struct arena *arena, struct store *store); /* the latest first */
-/* Takes or gives up the run's lock, and says whether this handle now has it. */
-bool store_run_own(struct store *store, int64_t run, bool own);
+/* Whether this handle becomes the run's owner: there is none, or that one's time has lapsed. */
+int store_run_take(bool *out, struct store *store, int64_t run);
+/* Makes that last `duration` milliseconds from now, unless another has taken over. */
+int store_run_keep(bool *out, struct store *store, int64_t run, int64_t duration);
+void store_run_leave(struct store *store, int64_t run);
 int store_run_end(struct store *store, int64_t run);
 int store_run_set_paused(struct store *store, int64_t run, bool paused);
 int store_run_set_workers(struct store *store, int64_t run, int workers);
@@ -236,16 +239,26 @@ int store_dependencies(dependencies *out, struct arena *arena, struct store *sto
  * priority; sets the id, the state and, if it was 0, the run.
  */
 int store_enqueue(struct store *store, struct task *task);
+int store_enqueue_all(struct store *store, const tasks *list); /* far cheaper than one by one */
 /* The same, but a task that has ended is queued afresh, and a running one runs again after. */
 int store_requeue(struct store *store, struct task *task);
 
 enum { LEASE_MS = 30000 };
+/* So many tasks can be claimed or finished together, in hardly more statements than one takes. */
+enum { BATCH_MAX = 16 };
 
 /*
  * Leases a ready task of the highest priority to this handle: repositories take turns, each with
  * its oldest. Gives an id of 0 if none is ready or the run is paused. `attempts` includes this one.
  */
 int store_claim(struct task *out, struct arena *arena, struct store *store, int64_t run);
+
+struct claimant {
+	struct task *out;
+	struct arena *arena;
+};
+
+int store_claim_all(struct store *store, int64_t run, const struct claimant *list, size_t count);
 /* Whether this handle's claims stay with one repository while it has tasks of their priority. */
 void store_stay(struct store *store, bool stays);
 /* A counter that rises when overrides change or a run gains a repository, as of the last claim. */
@@ -271,8 +284,12 @@ int store_leases_reclaim(struct store *store, int max_attempts);
 
 /* These fail with ERROR_CANCELLED as store_begin_task does. The first only reads. */
 int store_task_check(struct store *store, const struct task *task);
-/* Also heals the wishes that only this task had, if it did not ask for them this time. */
+/*
+ * For a task as it was claimed. Stores its engine, if it has one, and heals the wishes that only
+ * this task had, if it did not ask for them this time.
+ */
 int store_task_finish(struct store *store, const struct task *task);
+int store_finish_all(struct store *store, const struct task *list, size_t count);
 enum { NO_RETRY = -1 };
 /* Queues it again in `retry_in` milliseconds, or with NO_RETRY fails it for good. */
 int store_task_fail(struct store *store, const struct task *task, const char *error,
@@ -359,7 +376,7 @@ int store_cells_hunted(cells *out, struct arena *arena, struct store *store, int
 int store_cells(cells *out, struct arena *arena, struct store *store, const char *repo,
 		const struct query *query);
 
-/* One attack class over a whole repository, for the fleet's heatmap. */
+/* One attack class over a whole repository, or for NULL over the fleet, which costs no more. */
 struct heat {
 	const char *attack_class;
 	enum cell_state state; /* the one that most needs attention */
@@ -486,9 +503,12 @@ struct fact_group {
 
 typedef VEC(struct fact_group) fact_groups;
 
-/* The riskiest first. `filter` may be NULL. */
+/* The riskiest first, whatever the query's order. */
 int store_fact_groups(fact_groups *out, struct arena *arena, struct store *store,
-		      const struct filter *filter);
+		      const struct query *query);
+/* Of the groups with no filter: how many there are, and one's place among them, or -1. */
+int store_fact_count(int64_t *out, struct store *store);
+int store_fact_position(int64_t *out, struct store *store, const char *repo, const char *subject);
 
 /*
  * Stores a verdict, which is then no longer stale. `digest` stands for the code that it rests on,

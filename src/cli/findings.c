@@ -198,7 +198,7 @@ static int list_groups(struct cli *cli, const struct filter *filter)
 	bool json = cli_option(cli, OPTION_JSON);
 	fact_groups groups;
 
-	if (store_fact_groups(&groups, cli->arena, cli->store, filter))
+	if (store_fact_groups(&groups, cli->arena, cli->store, &(struct query){ .filter = filter }))
 		return -1;
 	if (json)
 		json_put_list(print_json(), NULL);

@@ -102,6 +102,23 @@ int job_save_claims(struct job *job)
 	return 0;
 }
 
+static int put_follow_ups(struct job *job, struct store *store)
+{
+	tasks batch = { 0 };
+
+	vec_each(next, &job->next) {
+		if (job->options->baseline && next->task.stage == STAGE_REPORT)
+			continue;
+		if (!next->again)
+			vec_add(&job->arena, &batch, next->task);
+		else if (store_enqueue_all(store, &batch) || store_requeue(store, &next->task))
+			return -1;
+		else
+			batch.len = 0;
+	}
+	return store_enqueue_all(store, &batch);
+}
+
 static int put_results(struct job *job, struct store *store)
 {
 	int (*put)(struct job *, struct store *) =
@@ -114,11 +131,7 @@ static int put_results(struct job *job, struct store *store)
 		if (store_wish_add(store, wish, &job->task))
 			return -1;
 	}
-	vec_each(next, &job->next)
-		if (!(job->options->baseline && next->task.stage == STAGE_REPORT) &&
-		    (next->again ? store_requeue : store_enqueue)(store, &next->task))
-			return -1;
-	return 0;
+	return put_follow_ups(job, store);
 }
 
 struct failure {
@@ -131,13 +144,11 @@ static struct failure last_failure(struct job *job)
 	return (struct failure){ arena_strdup(&job->arena, error_text()), error_kind() };
 }
 
-static int put_end(struct job *job, struct store *store, struct failure failure)
+static int put_failure(struct job *job, struct store *store, struct failure failure)
 {
 	const struct task *task = &job->task;
-
-	if (!failure.text)
-		return store_task_finish(store, task);
 	bool again = failure.kind == ERROR_SYSTEM && task->attempts < job->pipeline->max_attempts;
+
 	return store_task_fail(store, task, failure.text,
 			       again ? FIRST_RETRY_MS << MIN(task->attempts - 1, 8) : NO_RETRY);
 }
@@ -151,17 +162,20 @@ static int put_reuse(struct job *job, struct store *store)
 	return task.reused != job->task.reused && store_task_set_reused(store, &task);
 }
 
-static int commit(struct job *job, struct store *store, struct failure failure)
+int job_put_results(struct job *job, struct store *store)
 {
-	if (store_begin_task(store, &job->task))
+	job->task.engine = !job->agents || job->twin ? ENGINE_BUILT_IN : NULL;
+	return (!same(job->gap, job->task.gap) &&
+		store_task_set_gap(store, &job->task, job->gap)) ||
+	       put_reuse(job, store) || put_results(job, store);
+}
+
+/* What the built-in engine found is stored even though the agent has failed. */
+static int commit_failed(struct job *job, struct store *store, struct failure failure)
+{
+	if (store_begin(store))
 		return -1;
-	int status = (!same(job->gap, job->task.gap) &&
-		      store_task_set_gap(store, &job->task, job->gap)) ||
-		     ((!job->agents || job->twin) &&
-		      store_task_set_engine(store, &job->task, ENGINE_BUILT_IN, NULL)) ||
-		     put_reuse(job, store) || put_results(job, store) ||
-		     put_end(job, store, failure);
-	return store_end(store, status);
+	return store_end(store, job_put_results(job, store) || put_failure(job, store, failure));
 }
 
 /* Waiting in line is not stalling, so the job keeps saying so. */
@@ -200,8 +214,9 @@ static int run_built_in(struct job *job)
 	return status;
 }
 
-int job_perform(struct job *job)
+int job_perform(struct flight *flight)
 {
+	struct job *job = &flight->job;
 	struct failure failure = { 0 };
 	int status = run_built_in(job);
 
@@ -209,15 +224,15 @@ int job_perform(struct job *job)
 		failure = last_failure(job);
 		status = failure.kind == ERROR_CANCELLED ? -1 : 0;
 	}
-	/* If the first went through after all, the second finds that the lease has ended. */
-	if (!status &&
-	    !WITH_STORE(job, commit(job, store, failure) && (!store_was_interrupted(store) ||
-							     commit(job, store, failure))))
+	if (!status && !failure.text && !flight_land(flight))
+		return 0;
+	if (!status && failure.text &&
+	    !WITH_STORE(job, TWICE_IF_INTERRUPTED(store, commit_failed(job, store, failure))))
 		return 0;
 	/* A cancelled task is no longer ours, or is given back when the pipeline stops. */
 	failure = last_failure(job);
 	if (failure.kind == ERROR_CANCELLED ||
-	    !WITH_STORE(job, put_end(job, store, failure) && !store_was_interrupted(store)))
+	    !WITH_STORE(job, put_failure(job, store, failure) && !store_was_interrupted(store)))
 		return 0;
 	return error_kind() == ERROR_CANCELLED ? 0 : -1;
 }

@@ -23,6 +23,7 @@ int pipeline_make(struct pipeline **out, const struct scan_options *options)
 	pipeline->parser = parser_open(options->program, core_count());
 	pipeline->engine = engine_digest();
 	pthread_mutex_init(&pipeline->lock, NULL);
+	pthread_mutex_init(&pipeline->approach, NULL);
 	pthread_cond_init(&pipeline->work, NULL);
 	pthread_cond_init(&pipeline->settled, NULL);
 	sem_init(&pipeline->cores, 0, (unsigned)MAX(core_count(), 2));
@@ -68,6 +69,8 @@ void pipeline_stop(struct pipeline *pipeline)
 	pthread_cond_destroy(&pipeline->work);
 	pthread_cond_destroy(&pipeline->settled);
 	pthread_mutex_destroy(&pipeline->lock);
+	pthread_mutex_destroy(&pipeline->approach);
+	vec_free(&pipeline->approaching);
 	arena_free(&pipeline->arena);
 	free(pipeline);
 }

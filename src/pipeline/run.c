@@ -94,8 +94,7 @@ int run_begin(struct pipeline *pipeline, const plan *repos)
 	store_set_clock(store, 0);
 	pipeline->run = run.id;
 	/* Before any other process can see the run. */
-	pipeline->begun = !status && store_run_own(store, run.id, true);
-	return store_end(store, status);
+	return store_end(store, status || store_run_take(&pipeline->begun, store, run.id));
 }
 
 bool run_has_drifted(struct store *store, int64_t run, const char *repo)

@@ -3,9 +3,9 @@
  * time: it notices what other processes change, renews leases, stores what each job is doing,
  * stops jobs that were cancelled or have stalled, and concludes a run when its queue is empty.
  *
- * One process at a time owns a run, by holding its lock, and concludes it. `spoor worker` works
- * beside the owner. Any other process only watches, which is how a workstation attaches to a scan,
- * and takes over if the owner goes.
+ * One process at a time owns a run, and concludes it. `spoor worker` works beside the owner. Any
+ * other process only watches, which is how a workstation attaches to a scan, and takes over if the
+ * owner goes or freezes.
  */
 #include <errno.h>
 #include <poll.h>
@@ -59,20 +59,20 @@ static void flight_stop(struct flight *flight, const char *why)
 }
 
 /* The lock is held, and is let go while the job runs. */
-static void fly(struct pipeline *pipeline, struct served *served, struct flight *flight)
+static void fly(struct pipeline *pipeline, struct flight *flight)
 {
+	struct served *served = flight->served;
 	int interruptions = store_interruptions(pipeline->store);
 
 	pthread_mutex_init(&flight->lock, NULL);
 	job_begin(&flight->job, pipeline, served->stock);
-	flight->job.setup = store_setup(pipeline->store);
 	flight->job.progress.report = flight_report;
 	vec_push(&pipeline->flights, flight);
 	served->active++;
 	pthread_cond_signal(&pipeline->work); /* there may be more */
 	pthread_mutex_unlock(&pipeline->lock);
 
-	int status = job_perform(&flight->job);
+	int status = job_perform(flight);
 	basket_empty(&flight->job.basket);
 
 	pthread_mutex_lock(&pipeline->lock);
@@ -93,24 +93,62 @@ static bool is_working(const struct pipeline *pipeline, const struct served *ser
 	return served->owned || (pipeline->options.helps && served->open);
 }
 
+int scheduler_claim(struct pipeline *pipeline, const struct served *served, struct job **jobs,
+		    size_t count)
+{
+	struct claimant claimants[BATCH_MAX] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		claimants[i] = (struct claimant){ &jobs[i]->task, &jobs[i]->arena };
+	store_stay(pipeline->store, stock_is_short(served->stock));
+	if (store_claim_all(pipeline->store, served->run, claimants, count))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		jobs[i]->setup = store_setup(pipeline->store);
+	return 0;
+}
+
+int scheduler_room(const struct pipeline *pipeline, const struct served *served, int leaving)
+{
+	int surplus = MAX(served->active - served->workers, 0);
+
+	if (pipeline->stopping || pipeline->failure)
+		return 0;
+	vec_each(first, &pipeline->served)
+		if (is_working(pipeline, *first))
+			return *first == served ? MAX(leaving - surplus, 0) : 0;
+	return 0;
+}
+
+/* Performs the job, and then each that was claimed as the last one ended. */
+static void fly_on(struct pipeline *pipeline, struct served *served, struct job *next)
+{
+	while (next->task.id && !pipeline->stopping) {
+		struct flight flight = { .job = *next, .served = served, .next = next };
+
+		*next = (struct job){ 0 };
+		fly(pipeline, &flight);
+		arena_free(&flight.job.arena);
+	}
+}
+
 static bool work_once(struct pipeline *pipeline)
 {
-	struct flight flight = { 0 };
-	struct job *job = &flight.job;
+	struct job job = { 0 }, *next = &job;
+	bool worked = false;
 
-	for (size_t i = 0; i < pipeline->served.len && !job->task.id && !pipeline->failure; i++) {
+	for (size_t i = 0; i < pipeline->served.len && !worked && !pipeline->failure; i++) {
 		struct served *served = pipeline->served.at[i];
 
 		if (!is_working(pipeline, served) || served->active >= served->workers)
 			continue;
-		store_stay(pipeline->store, stock_is_short(served->stock));
-		if (store_claim(&job->task, &job->arena, pipeline->store, served->run))
+		if (scheduler_claim(pipeline, served, &next, 1))
 			give_up(pipeline);
-		else if (job->task.id)
-			fly(pipeline, served, &flight);
+		worked = next->task.id;
+		fly_on(pipeline, served, next);
 	}
-	arena_free(&job->arena);
-	return job->task.id;
+	arena_free(&job.arena);
+	return worked;
 }
 
 static void *worker_main(void *data)
@@ -197,9 +235,20 @@ static int conclude(struct pipeline *pipeline, struct served *served)
 	    store_pending(&served->pending, pipeline->store, served->run))
 		return -1;
 	if (!served->pending)
-		served->owned = store_run_own(pipeline->store, served->run, false);
-	served->open = served->pending;
+		store_run_leave(pipeline->store, served->run);
+	served->open = served->owned = served->pending;
 	return 0;
+}
+
+static int tend_ownership(struct pipeline *pipeline, struct served *served)
+{
+	if (!served->owned)
+		return served->open ? store_run_take(&served->owned, pipeline->store, served->run)
+				    : 0;
+	if (clock_steady() - served->kept < LEASE_MS / 10)
+		return 0;
+	served->kept = clock_steady();
+	return store_run_keep(&served->owned, pipeline->store, served->run, LEASE_MS);
 }
 
 static int tend_run(struct pipeline *pipeline, struct served *served, const struct run *run)
@@ -210,8 +259,8 @@ static int tend_run(struct pipeline *pipeline, struct served *served, const stru
 	served->pending = run->pending;
 	served->open = (run->pending || !run->ended) && !pipeline->viewing;
 	served->workers = wanted ? MIN(wanted, WORKERS_MAX) : default_workers(pipeline);
-	if (!served->owned && served->open)
-		served->owned = store_run_own(pipeline->store, run->id, true);
+	if (tend_ownership(pipeline, served))
+		return -1;
 	if (served->owned && !run->pending && !served->active)
 		return conclude(pipeline, served);
 	if (!is_working(pipeline, served))
@@ -322,8 +371,10 @@ static int tend_strays(struct pipeline *pipeline)
 
 	if (pipeline->interruptions == interruptions && !pipeline->strays)
 		return 0;
-	vec_each(flight, &pipeline->flights)
+	vec_each(flight, &pipeline->flights) {
 		vec_push(&flying, (*flight)->job.task.id);
+		vec_push(&flying, (*flight)->next->task.id);
+	}
 
 	int status = store_leases_keep(pipeline->store, flying.at, flying.len);
 	if (!status) {

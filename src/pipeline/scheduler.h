@@ -11,8 +11,9 @@
 struct served {
 	int64_t run;
 	struct stock *stock;
-	bool open;  /* it has tasks to do, or is still to be concluded */
-	bool owned; /* we hold its lock */
+	bool open; /* it has tasks to do, or is still to be concluded */
+	bool owned;
+	int64_t kept; /* when we last said so to the store */
 	int workers, active;
 	int pending;
 };
@@ -20,6 +21,10 @@ struct served {
 /* A job in flight, as the supervisor sees it. */
 struct flight {
 	struct job job;
+	struct served *served;
+	/* The pipeline's lock guards these two. */
+	struct job *next; /* of the same worker, if it has a task; with that, its arena and setup */
+	bool landed;
 	pthread_mutex_t lock; /* guards the rest */
 	char action[256];
 	bool spoke;	     /* since the supervisor last looked */
@@ -44,6 +49,10 @@ struct pipeline {
 	int wake_fd;
 	sem_t cores;
 	_Atomic bool working;
+
+	/* The flights that wait for the lock, to store their results. */
+	pthread_mutex_t approach;
+	VEC(struct flight *) approaching;
 
 	pthread_mutex_t lock; /* guards the store and all below */
 	struct store *store;
@@ -92,10 +101,22 @@ int run_rewind(struct pipeline *pipeline, plan *repos);
 /* scheduler.c */
 int scheduler_start(struct pipeline *pipeline);
 void scheduler_stop(struct pipeline *pipeline);
+/* How many of the workers that are leaving jobs of this run would look there for their next. */
+int scheduler_room(const struct pipeline *pipeline, const struct served *served, int leaving);
+int scheduler_claim(struct pipeline *pipeline, const struct served *served, struct job **jobs,
+		    size_t count);
+
+/* If a commit went through after all, the second try finds that the lease has ended. */
+#define TWICE_IF_INTERRUPTED(store, call) ((call) && (!store_was_interrupted(store) || (call)))
+
+/* landing.c */
+/* Stores the results of a job that went well, and its end. The lock is not held. */
+int flight_land(struct flight *flight);
 
 /* job.c */
 void job_begin(struct job *job, struct pipeline *pipeline, struct stock *stock);
-int job_perform(struct job *job); /* fails only if not even the failure could be stored */
+int job_perform(struct flight *flight); /* fails only if not even the failure could be stored */
+int job_put_results(struct job *job, struct store *store); /* the task's end checks the lease */
 
 /* config.c */
 struct index_options config_index_options(struct arena *arena, const struct settings *settings,

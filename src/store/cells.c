@@ -1,7 +1,4 @@
-/*
- * Areas and cells. A cell has two states: the outcome that hunts left, and the one that shows,
- * which is worked out from its tasks whenever one of them changes.
- */
+/* Areas and cells. */
 #include "private.h"
 
 #define THE_AREA " WHERE run = %jd AND repo = %s AND area = %s"
@@ -16,56 +13,17 @@
 	"(SELECT detail FROM cell_details d WHERE d.run = cells.run AND d.repo = cells.repo" \
 	" AND d.area = cells.area AND d.attack_class = cells.attack_class)"
 
-static int show_state(struct store *store, int64_t run, const char *repo, const char *area,
-		      const char *attack_class)
-{
-	store->touched |= TOPIC_CELLS;
-	return db_run(store,
-		      "UPDATE cells SET state = (SELECT CASE min(CASE state WHEN 'running' THEN 0"
-		      "  WHEN 'queued' THEN 1 WHEN 'failed' THEN 2 END) WHEN 0 THEN 'running'"
-		      "  WHEN 1 THEN 'queued' WHEN 2 THEN 'failed' ELSE cells.outcome END"
-		      "  FROM tasks" THE_CELL " AND stage = 'hunt')" THE_CELL,
-		      run, repo, area, attack_class, run, repo, area, attack_class);
-}
-
-int cell_follow(struct store *store, const struct task *hunt, enum task_state before)
-{
-	if (!hunt->area || !hunt->attack_class)
-		return 0;
-	if (before == TASK_RUNNING || (hunt->state != TASK_QUEUED && hunt->state != TASK_RUNNING))
-		return show_state(store, hunt->run, hunt->repo, hunt->area, hunt->attack_class);
-	/* A hunt that moves forward can only make its cell busier, whatever the others do. */
-	store->touched |= TOPIC_CELLS;
-	return db_run(store,
-		      "INSERT INTO cells (run, repo, area, attack_class, state)"
-		      " VALUES (%jd, %s, %s, %s, %s) ON CONFLICT (run, repo, area, attack_class)"
-		      " DO UPDATE SET state = excluded.state"
-		      " WHERE cells.state NOT IN ('running', excluded.state)",
-		      hunt->run, hunt->repo, hunt->area, hunt->attack_class,
-		      task_state_name(hunt->state));
-}
-
 static int put_cell(struct store *store, int64_t run, const struct cell *cell)
 {
 	if (cell->state == CELL_QUEUED || cell->state == CELL_RUNNING || cell->state == CELL_FAILED)
 		return fail_input("only its tasks can make a cell %s",
 				  cell_state_name(cell->state));
-	return run_resolve(&run, store, cell->repo) ||
-	       db_run(store,
-		      "INSERT INTO cells (run, repo, area, attack_class, outcome, functions_read,"
-		      " functions_total, depth, engine) VALUES (%jd, %s, %s, %s, %s, %d, %d, %d, %s)"
-		      " ON CONFLICT (run, repo, area, attack_class) DO UPDATE SET"
-		      " outcome = excluded.outcome, functions_read = excluded.functions_read,"
-		      " functions_total = excluded.functions_total, depth = excluded.depth,"
-		      " engine = excluded.engine",
-		      run, cell->repo, cell->area, cell->attack_class, cell_state_name(cell->state),
-		      cell->functions_read, cell->functions_total, cell->depth, cell->engine) ||
+	return run_resolve(&run, store, cell->repo) || cell_put_outcome(store, run, cell) ||
 	       db_run(store,
 		      "INSERT INTO cell_details VALUES (%jd, %s, %s, %s, %s) ON CONFLICT"
 		      " (run, repo, area, attack_class) DO UPDATE SET detail = excluded.detail",
 		      run, cell->repo, cell->area, cell->attack_class,
-		      encode_cell(&store->scratch, cell)) ||
-	       show_state(store, run, cell->repo, cell->area, cell->attack_class);
+		      encode_cell(&store->scratch, cell));
 }
 
 int store_cell_put(struct store *store, int64_t run, const struct cell *cell)
@@ -100,8 +58,8 @@ int store_cell(struct cell *out, struct arena *arena, struct store *store, int64
 {
 	if (run_resolve(&run, store, repo) ||
 	    db_rows(INTO_ONE(out, arena, read_whole_cell), store,
-		    "SELECT state, " CELL_COLUMNS ", " CELL_DETAIL " FROM cells" THE_CELL, run,
-		    repo, area, attack_class))
+		    "SELECT " CELL_SHOWN ", " CELL_COLUMNS ", " CELL_DETAIL " FROM cells" THE_CELL,
+		    run, repo, area, attack_class))
 		return -1;
 	return out->repo ? 0 : fail_input("%s has no cell for %s in %s", repo, attack_class, area);
 }
@@ -140,54 +98,8 @@ int store_cells(cells *out, struct arena *arena, struct store *store, const char
 		vec_add(arena, &filter.terms, in_repo);
 	}
 	narrowed.filter = &filter;
-	return query_rows(INTO(out, arena, read_cell), store, FILTER_CELLS, "state, " CELL_COLUMNS,
-			  &narrowed);
-}
-
-/* A class is done only if every area that it applies to is. */
-static enum cell_state most_pressing(const int counts[CELL_STATE_COUNT])
-{
-	static const enum cell_state order[] = { CELL_RUNNING, CELL_FAILED, CELL_QUEUED,
-						 CELL_SHALLOW, CELL_THIN,   CELL_NOT_COVERED,
-						 CELL_DONE };
-
-	if (counts[CELL_NOT_COVERED] && counts[CELL_DONE] &&
-	    !(counts[CELL_RUNNING] + counts[CELL_FAILED] + counts[CELL_QUEUED] +
-	      counts[CELL_SHALLOW]))
-		return CELL_THIN;
-	for (size_t i = 0; i < COUNT(order); i++)
-		if (counts[order[i]])
-			return order[i];
-	return CELL_NOT_APPLICABLE;
-}
-
-static void add_heat(void *item, struct row *row)
-{
-	heats *list = item;
-	const char *attack_class = row_peek(row);
-
-	if (!list->len || !same(vec_last(list)->attack_class, attack_class))
-		vec_add(row->arena, list,
-			(struct heat){ .attack_class = arena_strdup(row->arena, attack_class) });
-
-	struct heat *heat = vec_last(list);
-	enum cell_state state = row_word(row, cell_state);
-	heat->cells[state] = (int)row_int(row);
-	heat->findings = (int)row_int(row);
-	heat->state = most_pressing(heat->cells);
-}
-
-int store_heat(heats *out, struct arena *arena, struct store *store, const char *repo)
-{
-	return db_rows(
-		INTO_ONE(out, arena, add_heat), store,
-		"SELECT attack_class, state, count(*), (SELECT count(*) FROM findings f"
-		"  WHERE f.repo = %s AND f.attack_class = cells.attack_class"
-		"  AND (f.flags & " SQL(
-			FLAG_COUNTED) ") <> 0)"
-				      " FROM cells WHERE repo = %s AND run = (SELECT run FROM repos WHERE name = %s)"
-				      " GROUP BY attack_class, state ORDER BY attack_class",
-		repo, repo, repo);
+	return query_rows(INTO(out, arena, read_cell), store, FILTER_CELLS,
+			  CELL_SHOWN ", " CELL_COLUMNS, &narrowed);
 }
 
 static int remove_area(struct store *store, int64_t run, const char *repo, const char *area)
@@ -206,6 +118,7 @@ static int remove_area(struct store *store, int64_t run, const char *repo, const
 	return db_run(store,
 		      "DELETE FROM sightings WHERE task IN (SELECT id FROM tasks" THE_AREA ")", run,
 		      repo, area) ||
+	       cells_count(store, run, repo, area, -1) ||
 	       db_run(store, "DELETE FROM cells" THE_AREA, run, repo, area) ||
 	       db_run(store, "DELETE FROM cell_details" THE_AREA, run, repo, area) ||
 	       db_run(store, "DELETE FROM sections" THE_AREA, run, repo, area);

@@ -81,21 +81,71 @@ static void pass_turn(struct store *store, const char *repo)
 	turn->value = xstrdup(repo);
 }
 
-static int lease(struct store *store, struct next *next)
-{
-	struct task *task = &next->entry.task;
+/* Claimants, of whom the first `len` have a task in view. */
+struct round {
+	const struct claimant *at;
+	size_t len, count;
+};
 
-	if (next->expires < lease_clock(store) + LEASE_MS / 2 &&
-	    store_leases_renew(store, LEASE_MS))
+static void take_task(struct row *row, void *data)
+{
+	struct round *round = data;
+	const struct claimant *claimant = &round->at[round->len++];
+
+	row->arena = claimant->arena;
+	row_as_task(claimant->out, row);
+}
+
+/* Finds a task for each of the other claimants, in the repositories that follow the first one's. */
+static int go_round(struct store *store, struct round *round)
+{
+	const struct task *first = round->at->out;
+	struct sql sql = { 0 };
+	bool blocked = false;
+	size_t kept = 1;
+
+	sql_add(&sql,
+		"WITH RECURSIVE turns (n, task) AS (SELECT 1, %jd UNION ALL SELECT n + 1, (SELECT id" READY
+		" AND run = %jd AND tier = %d AND repo > (SELECT repo FROM tasks WHERE id = task)",
+		first->id, first->run, store->tier);
+	end_choice(&sql, store);
+	sql_add(&sql,
+		" FROM turns WHERE n < %d AND task IS NOT NULL) SELECT " TASK_COLUMNS
+		" FROM turns CROSS JOIN tasks WHERE id = task + 0 AND n > 1 ORDER BY n",
+		(int)round->count);
+	if (sql_each(store, &sql, take_task, round))
 		return -1;
-	store->setup = next->setup;
-	pass_turn(store, task->repo);
-	next->entry.owner = store->owner;
-	task->attempts++;
-	task->fence++;
-	task->started = task->acted = store_now(store);
-	task->action = NULL;
-	return queue_move(store, &next->entry, TASK_RUNNING);
+	for (; kept < round->len && !blocked; kept += !blocked)
+		if (queue_is_blocked(&blocked, store, round->at[kept].out))
+			return -1;
+	round->len = kept;
+	return 0;
+}
+
+static int lease(struct store *store, const struct round *round)
+{
+	int64_t now = store_now(store);
+	struct sql sql = { 0 };
+
+	sql_add(&sql,
+		"UPDATE tasks SET state = 'running', lane = %d, owner = %s, attempts = attempts + 1,"
+		" fence = fence + 1, started = %jd, acted = %jd, action = NULL WHERE id IN",
+		LANE_RUNNING, store->owner, now, now);
+	for (size_t i = 0; i < round->len; i++) {
+		struct task *task = round->at[i].out;
+
+		task->state = TASK_RUNNING;
+		task->attempts++;
+		task->fence++;
+		task->started = task->acted = now;
+		task->action = NULL;
+		store->touched |= TOPIC_TASKS | (task->stage == STAGE_HUNT ? TOPIC_CELLS : 0);
+		sql_raw(&sql, i ? "," : " (");
+		sql_add(&sql, "%jd", task->id);
+	}
+	sql_raw(&sql, ")");
+	pass_turn(store, vec_last(round)->out->repo);
+	return sql_rows(NULL, store, &sql);
 }
 
 /* Makes ready the tasks whose time has come. */
@@ -120,7 +170,8 @@ static int find_ready(struct next *out, struct arena *arena, struct store *store
 	return promote(store) || find_in_turn(out, arena, store, run);
 }
 
-static int claim(struct next *next, struct arena *arena, struct store *store, int64_t run)
+/* Parks the tasks that it comes upon which must wait. */
+static int find_unblocked(struct next *next, struct arena *arena, struct store *store, int64_t run)
 {
 	struct entry *entry = &next->entry;
 
@@ -132,19 +183,48 @@ static int claim(struct next *next, struct arena *arena, struct store *store, in
 		if (queue_is_blocked(&entry->parked, store, &entry->task))
 			return -1;
 		if (!entry->parked)
-			return lease(store, next);
+			return 0;
 		if (queue_move(store, entry, TASK_QUEUED))
 			return -1;
 	}
 }
 
+static int claim(size_t *served, struct store *store, int64_t run, const struct claimant *list,
+		 size_t count)
+{
+	while (*served < count) {
+		struct round round = { list + *served, 1, MIN(count - *served, BATCH_MAX) };
+		struct next next;
+
+		if (find_unblocked(&next, round.at->arena, store, run))
+			return -1;
+		if (!next.entry.task.id)
+			return 0;
+		*round.at->out = next.entry.task;
+		store->setup = next.setup;
+		if ((next.expires < lease_clock(store) + LEASE_MS / 2 &&
+		     store_leases_renew(store, LEASE_MS)) ||
+		    (round.count > 1 && run && !store->stays && go_round(store, &round)) ||
+		    lease(store, &round))
+			return -1;
+		*served += round.len;
+	}
+	return 0;
+}
+
+int store_claim_all(struct store *store, int64_t run, const struct claimant *list, size_t count)
+{
+	size_t served = 0;
+	int status = WRITING(store, 0, claim(&served, store, run, list, count));
+
+	for (size_t i = status ? 0 : served; i < count; i++)
+		*list[i].out = (struct task){ 0 };
+	return status;
+}
+
 int store_claim(struct task *out, struct arena *arena, struct store *store, int64_t run)
 {
-	struct next next = { 0 };
-	int status = WRITING(store, 0, claim(&next, arena, store, run));
-
-	*out = status ? (struct task){ 0 } : next.entry.task;
-	return status;
+	return store_claim_all(store, run, &(struct claimant){ out, arena }, 1);
 }
 
 void store_stay(struct store *store, bool stays)

@@ -53,6 +53,7 @@ struct driver {
 
 struct driver_ops {
 	const char *skip_locked; /* ends a SELECT whose row is about to be taken */
+	const char *among[2];	 /* go round a SELECT of keys, each of which is to be looked up */
 	const char *columns;	 /* selects each table, column, and whether it is real, in order */
 
 	void (*close)(struct driver *driver);
@@ -98,7 +99,7 @@ int driver_ask(int64_t *out, struct driver *driver, const char *sql);
 /*
  * Adds a migration in a database's own words; `words` holds pairs and ends with NULL. In a
  * migration, @key declares a generated primary key, and @clustered asks that a table's rows be kept
- * in the order of theirs.
+ * in the order of theirs. @texts makes the tables of search.c.
  */
 void driver_translate(struct buf *out, const char *script, const char *const *words);
 

@@ -85,14 +85,21 @@ int finding_write_claim(struct store *store, const char *id, const struct claim 
 
 	store->touched |= TOPIC_CELLS;
 	return db_run(store,
-		      "UPDATE findings SET file = %s, function = %s, line = %d, attack_class = %s,"
-		      " cwe = %d, title = %s, claimed_severity = %s, attacker = %s, cause = %s,"
-		      " engine = %s, words = lower(%s), origin = %s, routed_severity ="
-		      " CASE claimed_severity WHEN %s THEN routed_severity END WHERE id = %s",
-		      file, claim->sink.function, claim->sink.line,
-		      claim->attack_class ? claim->attack_class : "", claim->cwe, claim->title,
-		      severity_name(claim->severity), attacker_name(claim->attacker), claim->cause,
-		      claim->engine, words, origin, severity_name(claim->severity), id) ||
+		      "INSERT INTO finding_texts SELECT id, lower(%s) FROM findings"
+		      " WHERE id = %s AND coalesce(words, '') <> lower(%s)",
+		      words, id, words) ||
+	       RECOUNTING(
+		       store, id,
+		       db_run(store,
+			      "UPDATE findings SET file = %s, function = %s, line = %d, attack_class = %s,"
+			      " cwe = %d, title = %s, claimed_severity = %s, attacker = %s, cause = %s,"
+			      " engine = %s, words = lower(%s), origin = %s, routed_severity ="
+			      " CASE claimed_severity WHEN %s THEN routed_severity END WHERE id = %s",
+			      file, claim->sink.function, claim->sink.line,
+			      claim->attack_class ? claim->attack_class : "", claim->cwe,
+			      claim->title, severity_name(claim->severity),
+			      attacker_name(claim->attacker), claim->cause, claim->engine, words,
+			      origin, severity_name(claim->severity), id)) ||
 	       db_run(store,
 		      "INSERT INTO finding_details (finding, claim) VALUES (%s, %s)"
 		      " ON CONFLICT (finding) DO UPDATE SET claim = excluded.claim",
@@ -179,9 +186,11 @@ static int put_validation(struct store *store, const char *id, const struct vali
 		   "UPDATE finding_details SET validation = %s, checks = %s WHERE finding = %s",
 		   encode_validation(&store->scratch, validation),
 		   encode_reliance(&store->scratch, &validation->checks), id) ||
-	    db_run(store,
-		   "UPDATE findings SET missing_subject = %s, missing_question = %s WHERE id = %s",
-		   validation->missing_subject, validation->missing_question, id) ||
+	    RECOUNTING(
+		    store, id,
+		    db_run(store,
+			   "UPDATE findings SET missing_subject = %s, missing_question = %s WHERE id = %s",
+			   validation->missing_subject, validation->missing_question, id)) ||
 	    db_run(store,
 		   "INSERT INTO facts SELECT repo, missing_subject, id FROM findings"
 		   " WHERE id = %s AND missing_subject IS NOT NULL ON CONFLICT DO NOTHING",

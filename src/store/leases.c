@@ -320,50 +320,11 @@ int store_task_check(struct store *store, const struct task *task)
 }
 
 /* A task that went with a crashed server's last commits is as a lease that was lost. */
-static int load_held(struct entry *out, struct store *store, const struct task *task)
+int lease_load(struct entry *out, struct store *store, const struct task *task)
 {
 	return db_rows(INTO_ONE(out, &store->scratch, row_as_entry), store,
 		       "SELECT " ENTRY_COLUMNS " FROM tasks WHERE id = %jd", task->id) ||
 	       check_lease(task, out->task.state, out->task.fence);
-}
-
-struct ending {
-	struct entry entry;
-	bool has_asked; /* for some wish, in any run */
-};
-
-static void read_ending(void *item, struct row *row)
-{
-	struct ending *ending = item;
-
-	row_as_entry(&ending->entry, row);
-	ending->has_asked = row_int(row);
-}
-
-/* Most tasks have asked for nothing and run only once, and so have nothing to take back. */
-static int finish(struct store *store, const struct task *task)
-{
-	struct ending ending;
-	struct entry *entry = &ending.entry;
-
-	if (db_rows(INTO_ONE(&ending, &store->scratch, read_ending), store,
-		    "SELECT " ENTRY_COLUMNS
-		    ", EXISTS (SELECT 1 FROM asks WHERE asks.identity = tasks.identity)"
-		    " FROM tasks WHERE id = %jd",
-		    task->id) ||
-	    check_lease(task, entry->task.state, entry->task.fence) ||
-	    (ending.has_asked && wishes_settle(store, entry)) ||
-	    (task->fence > 1 &&
-	     db_run(store, "DELETE FROM sightings WHERE task = %jd AND round <> %jd", task->id,
-		    entry->task.queued)))
-		return -1;
-	entry->task.error = NULL;
-	return entry->again ? queue_afresh(store, entry) : queue_move(store, entry, TASK_DONE);
-}
-
-int store_task_finish(struct store *store, const struct task *task)
-{
-	return WRITING(store, 0, finish(store, task));
 }
 
 int store_task_fail(struct store *store, const struct task *task, const char *error,
@@ -373,7 +334,7 @@ int store_task_fail(struct store *store, const struct task *task, const char *er
 
 	return WRITING(
 		store, 0,
-		load_held(&entry, store, task) ||
+		lease_load(&entry, store, task) ||
 			fail_entry(store, &entry, arena_strdup(&store->scratch, error), retry_in));
 }
 
@@ -381,7 +342,7 @@ int store_task_release(struct store *store, const struct task *task)
 {
 	struct entry entry;
 
-	return WRITING(store, 0, load_held(&entry, store, task) || give_back(store, &entry));
+	return WRITING(store, 0, lease_load(&entry, store, task) || give_back(store, &entry));
 }
 
 static void read_held(void *item, struct row *row)

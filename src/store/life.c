@@ -188,11 +188,13 @@ static int put_lapse(struct store *store, const char *id, const char *why)
 	why = rejected ? why : NULL;
 	return set_lapse(store, id, why) ||
 	       (why &&
-		db_run(store,
-		       "UPDATE findings SET missing_subject = 'rejection of ' || id,"
-		       " missing_question = CAST(%s AS TEXT) || ' It was rejected because: ' ||"
-		       " coalesce(decision_reason, '') WHERE id = %s",
-		       why, id));
+		RECOUNTING(
+			store, id,
+			db_run(store,
+			       "UPDATE findings SET missing_subject = 'rejection of ' || id,"
+			       " missing_question = CAST(%s AS TEXT) || ' It was rejected because: ' ||"
+			       " coalesce(decision_reason, '') WHERE id = %s",
+			       why, id)));
 }
 
 int store_lapse_set(struct store *store, const char *finding, const char *why)

@@ -1,4 +1,4 @@
-/* Reading findings: whole, as rows for a list, and grouped by the fact that they hang on. */
+/* Reading findings: whole, and as rows for a list. */
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -257,28 +257,4 @@ int store_findings_hanging(finding_rows *out, struct arena *arena, struct store 
 			   const struct assertion *assertion)
 {
 	return READING(store, list_hanging(out, arena, store, assertion));
-}
-
-static void read_group(void *item, struct row *row)
-{
-	struct fact_group *group = item;
-
-	group->repo = row_text(row);
-	group->subject = row_text(row);
-	group->question = row_text(row);
-	group->findings = (int)row_int(row);
-	group->severity = (enum severity)row_int(row);
-}
-
-int store_fact_groups(fact_groups *out, struct arena *arena, struct store *store,
-		      const struct filter *filter)
-{
-	struct sql sql = { 0 };
-
-	sql_add(&sql, "SELECT repo, missing_subject, min(missing_question), count(*),"
-		      " max(" SEVERITY_NUMBER ") FROM findings"
-		      " WHERE (flags & " SQL(FLAG_INBOX) ") <> 0");
-	query_terms(&sql, arena, FILTER_FINDINGS, filter);
-	sql_add(&sql, " GROUP BY repo, missing_subject ORDER BY 5 DESC, 4 DESC, 1, 2 NULLS LAST");
-	return sql_rows(INTO(out, arena, read_group), store, &sql);
 }

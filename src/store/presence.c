@@ -156,8 +156,8 @@ static int sweep_if_complete(struct sweep *sweep)
 
 	if (run_resolve(&sweep->run, store, sweep->repo) ||
 	    db_int(&complete, store,
-		   "SELECT min(CASE state WHEN 'done' THEN 1 ELSE 0 END) FROM task_counts"
-		   " WHERE repo = %s AND run = %jd AND stage IN ('recon', 'hunt', 'gapfill') AND n > 0",
+		   "SELECT CASE sum(pending + failed + cancelled) WHEN 0 THEN 1 END FROM task_counts"
+		   " WHERE repo = %s AND run = %jd AND stage IN ('recon', 'hunt', 'gapfill')",
 		   sweep->repo, sweep->run))
 		return -1;
 	return complete && (wishes_sweep(store, sweep->run, sweep->repo) || remove_unseen(sweep));

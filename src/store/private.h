@@ -121,6 +121,7 @@ int run_resolve(int64_t *run, struct store *store, const char *repo);
 #define LANE_PAST 9 /* its repository has a later run */
 #define SQL(constant) SQL_TEXT(constant)
 #define SQL_TEXT(number) #number
+#define IS_PARKED "lane = " SQL(LANE_PARKED)
 
 /* A task, with what only the queue knows of it. */
 struct entry {
@@ -137,11 +138,39 @@ struct entry {
 
 #define ENTRY_COLUMNS TASK_COLUMNS ", identity, owner, not_before, again, lane"
 
+/* A table of repo, run, stage, state and n, whose n are to be added up. */
+#define TASKS_BY_STATE                                                                               \
+	"(SELECT repo, run, stage, 'queued' AS state, pending AS n FROM task_counts"                 \
+	" UNION ALL SELECT repo, run, stage, 'done', done FROM task_counts"                          \
+	" UNION ALL SELECT repo, run, stage, 'failed', failed FROM task_counts"                      \
+	" UNION ALL SELECT repo, run, stage, 'cancelled', cancelled FROM task_counts"                \
+	" UNION ALL SELECT CASE m.column1 WHEN 0 THEN '' ELSE repo || '' END, run + 0, stage,"       \
+	"  m.column2, m.column3 FROM tasks CROSS JOIN (VALUES (0, 'running', 1), (0, 'queued', -1)," \
+	"  (1, 'running', 1), (1, 'queued', -1)) AS m WHERE lane = 0) AS counts"
+
+static inline bool is_pending(enum task_state state)
+{
+	return state == TASK_QUEUED || state == TASK_RUNNING;
+}
+
 row_reader row_as_task, row_as_entry;
 int queue_tier(const struct task *task);
 int queue_load(struct entry *out, struct store *store, int64_t id);
-/* The one way in which a task changes state, as counts, cells and traces must follow. */
+/* Changes a task's state, and makes all else follow. */
 int queue_move(struct store *store, struct entry *entry, enum task_state state);
+
+/* Tasks whose rows have changed from one state to the one that they now have. */
+struct moved {
+	const struct task *at[BATCH_MAX];
+	size_t len;
+	enum task_state before;
+	bool added; /* in place of that */
+};
+
+/* Makes counts, cells and traces follow. None of those tells queued from running. */
+int queue_follow(struct store *store, const struct moved *moved);
+int queue_unpark(struct store *store, const struct task *ended); /* what waited only for this */
+int queue_run_again(struct store *store, struct entry *entry);
 int queue_afresh(struct store *store, struct entry *entry);
 int queue_is_blocked(bool *out, struct store *store, const struct task *task);
 int queue_retire(struct store *store, const char *repo, int64_t new_run);
@@ -149,6 +178,7 @@ int queue_retire(struct store *store, const char *repo, int64_t new_run);
 /* leases.c */
 
 int64_t lease_clock(const struct store *store);
+int lease_load(struct entry *out, struct store *store, const struct task *task); /* if it is held */
 const char *leases_name(struct store *store); /* of this handle, as an owner */
 int leases_count_owners(int *out, struct store *store);
 void leases_close(struct store *store);
@@ -156,9 +186,23 @@ void leases_close(struct store *store);
 const char *leases_signature(struct store *store);
 bool leases_signer_is_dead(struct store *store, const char *signature);
 
-/* cells.c, wishes.c, traces.c: what follows a task */
+/* cell_states.c */
 
-int cell_follow(struct store *store, const struct task *hunt, enum task_state before);
+#define HUNTS_OF_CELL                                                                           \
+	" FROM tasks t WHERE t.repo = cells.repo AND t.run = cells.run AND t.area = cells.area" \
+	" AND t.attack_class = cells.attack_class AND stage = 'hunt'"
+#define CELL_SHOWN                                                      \
+	"CASE WHEN state = 'queued' AND EXISTS (SELECT 1" HUNTS_OF_CELL \
+	" AND t.state = 'running')"                                     \
+	" THEN 'running' ELSE state END"
+
+/* Adds to the fleet's totals, or takes from them, the cells of a repository or one area of it. */
+int cells_count(struct store *store, int64_t run, const char *repo, const char *area, int sign);
+int cell_put_outcome(struct store *store, int64_t run, const struct cell *cell);
+int cells_follow(struct store *store, const struct moved *moved);
+
+/* wishes.c, traces.c: what follows a task */
+
 int trace_follow(struct store *store, const struct task *task);
 int wishes_settle(struct store *store, const struct entry *finished);
 int wishes_sweep(struct store *store, int64_t run, const char *repo);
@@ -192,6 +236,12 @@ int wish_write(struct store *store, int64_t wish, const char *state, const char 
 int finding_require(struct store *store, const char *id);
 /* Works out a finding's status, flags and rank anew, after any change to it or its traces. */
 int finding_refresh(struct store *store, const char *id);
+
+/* Goes round any other change to a finding's class or missing fact, to keep the totals true. */
+#define RECOUNTING(store, id, call) \
+	(finding_count(store, id, -1) || (call) || finding_count(store, id, 1))
+int finding_count(struct store *store, const char *id, int sign);
+int facts_count(struct store *store, const char *id, int sign); /* facts.c: its part of that */
 
 /* Stores the claim's own columns and places, but not where it came from. */
 int finding_write_claim(struct store *store, const char *id, const struct claim *claim,
@@ -278,15 +328,21 @@ void decode_reliance(steps *out, struct row *row);
 
 /* query.c */
 
-#define SEVERITY_NUMBER \
-	"CASE severity WHEN 'critical' THEN 3 WHEN 'high' THEN 2 WHEN 'medium' THEN 1 ELSE 0 END"
-
 /* Adds " AND ..." for each term. The statement borrows from the arena and the filter. */
 void query_terms(struct sql *sql, struct arena *arena, enum filter_subject subject,
 		 const struct filter *filter);
 /* Selects those columns of what the query asks for. */
 int query_rows(struct rows *rows, struct store *store, enum filter_subject subject,
 	       const char *columns, const struct query *query);
+
+/* search.c, within a transaction */
+
+bool may_be_id(const char *text); /* or its start, which someone has pasted */
+/* The term that leads to the fewest rows through the index, or NULL if none is worth it. */
+int search_choose(const struct filter_term **out, struct store *store, enum filter_subject subject,
+		  const struct filter *filter, bool window);
+void search_add(struct sql *sql, struct store *store, enum filter_subject subject,
+		const struct filter_term *term); /* " AND id IN ..." */
 
 void writers_add(int count); /* a rise waits while store_hold_writers holds */
 

@@ -161,8 +161,7 @@ static int find_busy_since(int64_t *out, struct store *store)
 	if (leases_count_owners(&processes, store) ||
 	    db_int(out, store,
 		   "SELECT min(started) FROM runs WHERE ended = 0 AND id IN (SELECT run FROM repos)"
-		   " OR id IN (SELECT run FROM task_counts WHERE repo = '' AND n > 0"
-		   " AND state IN ('queued', 'running'))"))
+		   " OR id IN (SELECT run FROM task_counts WHERE repo = '' AND pending > 0)"))
 		return -1;
 	if (!processes || !*out)
 		*out = clock_now();

@@ -156,7 +156,6 @@ static void match_text(const struct compiler *c, const struct filter_value *valu
 	const struct subject *subject = &subjects[c->subject];
 	const char *cased = pattern(c->arena, "%", value, "%");
 	char *low = arena_strdup(c->arena, cased);
-	size_t len = strlen(value->text);
 
 	for (char *letter = low; *letter; letter++)
 		if (*letter >= 'A' && *letter <= 'Z')
@@ -170,9 +169,7 @@ static void match_text(const struct compiler *c, const struct filter_value *valu
 		buf_printf(&c->sql->text, " AND (%s)", subject->cased_words);
 		sql_add(c->sql, LIKE, cased);
 	}
-	/* Enough hexadecimal digits may also be the start of an id that someone pasted. */
-	if (c->subject == FILTER_FINDINGS && len >= 4 &&
-	    strspn(value->text, "0123456789abcdef") == len) {
+	if (c->subject == FILTER_FINDINGS && may_be_id(value->text)) {
 		sql_raw(c->sql, " OR ");
 		match_id(c, "id", value->text);
 	}
@@ -305,6 +302,8 @@ static void match(const struct compiler *c, const struct filter_term *term,
 		match_origin(c, value);
 	else if (key == FILTER_ASSIGNEE)
 		match_assignee(c, value);
+	else if (key == FILTER_STATE && c->subject == FILTER_CELLS)
+		match_name(c, CELL_SHOWN, value);
 	else if (key == FILTER_VIEW) /* only triage can put its terms in its place */
 		sql_raw(c->sql, "FALSE");
 	else if (of_findings && (key == FILTER_REASON || same(columns_of[key], "consumer")))
@@ -390,24 +389,44 @@ static void add_lanes(struct sql *sql, const struct filter *filter, enum order o
 	sql_add(sql, "lane <= %d", last);
 }
 
-/* What earlier runs had is left out, and so are variants unless they are asked for. */
-static void add_source(struct sql *sql, struct arena *arena, enum filter_subject subject,
-		       const struct filter *filter, enum order order)
+/* The rows that a query is about, and the way to them. */
+struct source {
+	enum filter_subject subject;
+	const struct filter *filter;
+	enum order order;
+	const struct filter_term *search;
+};
+
+static int find_source(struct source *out, struct store *store, enum filter_subject subject,
+		       const struct query *query)
 {
 	static const struct filter none;
 
-	filter = filter ? filter : &none;
+	*out = (struct source){ subject, query->filter ? query->filter : &none, query->order,
+				NULL };
+	return search_choose(&out->search, store, subject, out->filter, query->limit);
+}
+
+/* What earlier runs had is left out, and so are variants unless they are asked for. */
+static void add_source(struct sql *sql, struct store *store, const struct source *source)
+{
+	enum filter_subject subject = source->subject;
+	const struct filter *filter = source->filter;
+
 	buf_printf(&sql->text, " FROM %s WHERE ", subjects[subject].table);
 	if (subject == FILTER_TASKS)
-		add_lanes(sql, filter, order);
+		add_lanes(sql, filter, source->order);
 	else if (subject == FILTER_CELLS)
 		sql_raw(sql, "(run, repo) IN (SELECT run, name FROM repos)");
 	else if (subject != FILTER_FINDINGS || asks_for_variants(filter))
 		sql_raw(sql, "TRUE");
+	else if (source->order == ORDER_ID || source->search || is_narrow(subject, filter))
+		sql_raw(sql, "0 + merged = 0");
 	else
-		sql_raw(sql, order == ORDER_ID || is_narrow(subject, filter) ? "0 + merged = 0"
-									     : "merged = 0");
-	query_terms(sql, arena, subject, filter);
+		sql_raw(sql, "merged = 0");
+	if (source->search)
+		search_add(sql, store, subject, source->search);
+	query_terms(sql, &store->scratch, subject, filter);
 }
 
 static void add_keys(struct sql *sql, enum filter_subject subject, enum order order,
@@ -437,19 +456,20 @@ static void add_order(struct sql *sql, enum filter_subject subject, const struct
 
 static const struct query everything;
 
-int query_rows(struct rows *rows, struct store *store, enum filter_subject subject,
-	       const char *columns, const struct query *query)
+static int select_rows(struct rows *rows, struct store *store, enum filter_subject subject,
+		       const char *columns, const struct query *query)
 {
-	struct arena arena = { 0 };
+	struct source source;
 	struct sql sql = { 0 };
 
-	query = query ? query : &everything;
+	if (find_source(&source, store, subject, query))
+		return -1;
 	/* A window that has to be sorted is found by its ids, so that only its rows are read whole.
 	 */
 	bool by_ids = query->limit && subject == FILTER_FINDINGS;
 	buf_printf(&sql.text, "SELECT %s%s", columns,
 		   by_ids ? " FROM findings WHERE id IN (SELECT id" : "");
-	add_source(&sql, &arena, subject, query->filter, query->order);
+	add_source(&sql, store, &source);
 	add_order(&sql, subject, query);
 	sql_add(&sql, " LIMIT %jd OFFSET %jd", query->limit ? (int64_t)query->limit : INT64_MAX,
 		(int64_t)query->offset);
@@ -457,9 +477,14 @@ int query_rows(struct rows *rows, struct store *store, enum filter_subject subje
 		sql_raw(&sql, ")");
 		add_order(&sql, subject, query);
 	}
-	int status = sql_rows(rows, store, &sql);
-	arena_free(&arena);
-	return status;
+	return sql_rows(rows, store, &sql);
+}
+
+int query_rows(struct rows *rows, struct store *store, enum filter_subject subject,
+	       const char *columns, const struct query *query)
+{
+	return READING(store,
+		       select_rows(rows, store, subject, columns, query ? query : &everything));
 }
 
 /* Whether the table of counts has every column that the term looks at. */
@@ -476,19 +501,18 @@ static bool is_counted(enum filter_subject subject, const struct filter_term *te
 	return term->key == FILTER_IS || term->key == FILTER_STATUS || term->key == FILTER_SEVERITY;
 }
 
-int store_count(size_t *out, struct store *store, enum filter_subject subject,
-		const struct filter *filter)
+static int count_rows(int64_t *out, struct store *store, enum filter_subject subject,
+		      const struct filter *filter)
 {
 	static const char *const counts[] = {
 		[FILTER_FINDINGS] = "finding_counts WHERE merged = 0",
-		[FILTER_TASKS] = "task_counts WHERE repo = ''",
+		[FILTER_TASKS] = (TASKS_BY_STATE " WHERE repo = ''"),
 		[FILTER_WISHES] = "wish_counts WHERE TRUE",
 		[FILTER_CELLS] = NULL,
 	};
 	bool counted = counts[subject], by_repo = false;
-	struct arena arena = { 0 };
+	struct source source;
 	struct sql sql = { 0 };
-	int64_t count;
 
 	if (filter)
 		vec_each(term, &filter->terms) {
@@ -497,15 +521,24 @@ int store_count(size_t *out, struct store *store, enum filter_subject subject,
 		}
 	if (counted) {
 		buf_printf(&sql.text, "SELECT sum(n) FROM %s",
-			   by_repo ? "task_counts WHERE repo <> ''" : counts[subject]);
-		query_terms(&sql, &arena, subject, filter);
+			   by_repo ? TASKS_BY_STATE " WHERE repo <> ''" : counts[subject]);
+		query_terms(&sql, &store->scratch, subject, filter);
+	} else if (find_source(&source, store, subject, &(struct query){ .filter = filter })) {
+		return -1;
 	} else {
 		sql_raw(&sql, "SELECT count(*)");
-		add_source(&sql, &arena, subject, filter, ORDER_USUAL);
+		add_source(&sql, store, &source);
 	}
-	int status = sql_rows(INTO_ONE(&count, NULL, row_as_int), store, &sql);
+	return sql_rows(INTO_ONE(out, NULL, row_as_int), store, &sql);
+}
+
+int store_count(size_t *out, struct store *store, enum filter_subject subject,
+		const struct filter *filter)
+{
+	int64_t count = 0;
+	int status = READING(store, count_rows(&count, store, subject, filter));
+
 	*out = (size_t)count;
-	arena_free(&arena);
 	return status;
 }
 
@@ -521,10 +554,14 @@ static int find_position(int64_t *out, struct store *store, enum filter_subject 
 			 const struct query *query, const char *name, int64_t number)
 {
 	const char *table = subjects[subject].table;
+	struct query whole = { .filter = query->filter, .order = query->order };
+	struct source source;
 	struct sql sql = { 0 };
 
+	if (find_source(&source, store, subject, &whole))
+		return -1;
 	sql_raw(&sql, "SELECT count(*) - 1");
-	add_source(&sql, &store->scratch, subject, query->filter, query->order);
+	add_source(&sql, store, &source);
 	sql_raw(&sql, " AND");
 	add_id(&sql, name, number);
 	if (sql_rows(INTO_ONE(out, NULL, row_as_int), store, &sql))
@@ -532,7 +569,7 @@ static int find_position(int64_t *out, struct store *store, enum filter_subject 
 	if (*out < 0)
 		return 0;
 	sql_raw(&sql, "SELECT count(*)");
-	add_source(&sql, &store->scratch, subject, query->filter, query->order);
+	add_source(&sql, store, &source);
 	sql_raw(&sql, " AND (");
 	add_keys(&sql, subject, query->order, "");
 	sql_raw(&sql, falls(query) ? ") > (SELECT " : ") < (SELECT ");

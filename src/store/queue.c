@@ -1,39 +1,12 @@
 /*
- * The queue: adding tasks and changing their state. Every change goes through queue_move, so
- * counts, cells and traces cannot come to disagree with the tasks.
+ * The queue: changing the state of tasks. Every change but a claim ends in queue_follow, so counts,
+ * cells and traces cannot come to disagree with the tasks.
  *
  * A task that must wait for others is parked when a claim first comes upon it, and made ready
  * again when the last of those others ends. So a claim never walks past the same task twice.
  */
-#include <string.h>
-
 #include "private.h"
-#include "spoor/os.h"
 #include "spoor/past.h"
-
-enum { IDENTITY_LEN = 24 };
-
-static bool is_pending(enum task_state state)
-{
-	return state == TASK_QUEUED || state == TASK_RUNNING;
-}
-
-static const char *identity_of(struct arena *arena, const struct task *task)
-{
-	const char *parts[] = { stage_name(task->stage), task->repo,	task->area,
-				task->attack_class,	 task->finding, task->consumer,
-				task->functions,	 task->hint };
-	struct buf text = { 0 };
-
-	for (size_t i = 0; i < COUNT(parts); i++) {
-		buf_puts(&text, parts[i] ? parts[i] : "");
-		buf_putc(&text, '\0');
-	}
-	buf_printf(&text, "%d", task->depth);
-	struct digest digest = digest_of(text.at, text.len);
-	buf_free(&text);
-	return arena_strndup(arena, digest.hex, IDENTITY_LEN);
-}
 
 void row_as_entry(void *item, struct row *row)
 {
@@ -57,29 +30,56 @@ int queue_load(struct entry *out, struct store *store, int64_t id)
 	return out->task.id ? 0 : fail_input("there is no task %jd", id);
 }
 
-#define ADD_COUNTS \
-	" ON CONFLICT (repo, run, stage, state) DO UPDATE SET n = task_counts.n + excluded.n"
+/* A change to one row of task_counts. */
+struct count {
+	const char *repo;
+	int64_t run;
+	enum stage stage;
+	int change[TASK_STATE_COUNT];
+};
 
-static int count_new(struct store *store, const struct task *task)
+struct counts {
+	struct count at[2 * BATCH_MAX];
+	size_t len;
+};
+
+static struct count *count_for(struct counts *counts, const char *repo, const struct task *task)
 {
-	const char *stage = stage_name(task->stage);
-
-	return db_run(store,
-		      "INSERT INTO task_counts VALUES (%s, %jd, %s, 'queued', 1),"
-		      " ('', %jd, %s, 'queued', 1)" ADD_COUNTS,
-		      task->repo, task->run, stage, task->run, stage);
+	vec_each(count, counts)
+		if (count->run == task->run && count->stage == task->stage &&
+		    same(count->repo, repo))
+			return count;
+	counts->at[counts->len++] =
+		(struct count){ .repo = repo, .run = task->run, .stage = task->stage };
+	return vec_last(counts);
 }
 
-static int count_moved(struct store *store, const struct task *task, enum task_state before)
+static int count_moved(struct store *store, const struct moved *moved)
 {
-	const char *stage = stage_name(task->stage), *repo = task->repo;
-	const char *from = task_state_name(before), *to = task_state_name(task->state);
+	struct counts counts = { 0 };
+	struct sql sql = { 0 };
 
-	return db_run(store,
-		      "INSERT INTO task_counts VALUES (%s, %jd, %s, %s, -1), ('', %jd, %s, %s, -1),"
-		      " (%s, %jd, %s, %s, 1), ('', %jd, %s, %s, 1)" ADD_COUNTS,
-		      repo, task->run, stage, from, task->run, stage, from, repo, task->run, stage,
-		      to, task->run, stage, to);
+	for (size_t i = 0; i < 2 * moved->len; i++) {
+		const struct task *task = moved->at[i / 2];
+		struct count *count = count_for(&counts, i % 2 ? task->repo : "", task);
+
+		count->change[moved->before] -= !moved->added;
+		count->change[task->state]++;
+	}
+	vec_each(count, &counts) {
+		const int *change = count->change;
+
+		sql_raw(&sql, count == counts.at ? "INSERT INTO task_counts VALUES" : ",");
+		sql_add(&sql, " (%s, %jd, %s, %d, %d, %d, %d)", count->repo, count->run,
+			stage_name(count->stage), change[TASK_QUEUED] + change[TASK_RUNNING],
+			change[TASK_DONE], change[TASK_FAILED], change[TASK_CANCELLED]);
+	}
+	sql_raw(&sql, " ON CONFLICT (repo, run, stage) DO UPDATE SET"
+		      " pending = task_counts.pending + excluded.pending,"
+		      " done = task_counts.done + excluded.done,"
+		      " failed = task_counts.failed + excluded.failed,"
+		      " cancelled = task_counts.cancelled + excluded.cancelled");
+	return sql_rows(NULL, store, &sql);
 }
 
 /* What Recon adds to a hunt's priority puts it ahead only of its own repository's hunts. */
@@ -98,8 +98,8 @@ int queue_is_blocked(bool *out, struct store *store, const struct task *task)
 
 	if ((gapfill || task->stage == STAGE_TRACE) &&
 	    db_int(&pending, store,
-		   "SELECT sum(n) FROM task_counts WHERE repo = %s AND run = %jd"
-		   " AND stage IN ('recon', %s) AND state IN ('queued', 'running')",
+		   "SELECT sum(pending) FROM task_counts WHERE repo = %s AND run = %jd"
+		   " AND stage IN ('recon', %s)",
 		   gapfill ? task->repo : "", task->run, gapfill ? "hunt" : "recon"))
 		return -1;
 	*out = pending > 0;
@@ -109,9 +109,9 @@ int queue_is_blocked(bool *out, struct store *store, const struct task *task)
 /* Makes ready the tasks of `stage` for which `ended` was the last thing to wait for. */
 static int unpark(struct store *store, const struct task *ended, enum stage stage)
 {
-#define UNPARK                                                           \
-	"UPDATE tasks SET lane = " SQL(LANE_READY) " WHERE lane = " SQL( \
-		LANE_PARKED) " AND not_before = 0 AND run = %jd AND stage = %s"
+#define UNPARK                                        \
+	"UPDATE tasks SET lane = %d WHERE " IS_PARKED \
+	" AND not_before = 0 AND run = %jd AND stage = %s"
 	struct task waiting = { .run = ended->run, .stage = stage, .repo = ended->repo };
 	bool blocked;
 
@@ -121,28 +121,33 @@ static int unpark(struct store *store, const struct task *ended, enum stage stag
 		return 0;
 	store->touched |= TOPIC_WORK;
 	if (stage == STAGE_GAPFILL)
-		return db_run(store, UNPARK " AND repo = %s", ended->run, stage_name(stage),
-			      ended->repo);
-	return db_run(store, UNPARK, ended->run, stage_name(stage));
+		return db_run(store, UNPARK " AND repo = %s", LANE_READY, ended->run,
+			      stage_name(stage), ended->repo);
+	return db_run(store, UNPARK, LANE_READY, ended->run, stage_name(stage));
 }
 
-static int follow(struct store *store, const struct task *task, enum task_state before)
+int queue_unpark(struct store *store, const struct task *ended)
 {
-	bool ended = !is_pending(task->state);
+	bool recon = ended->stage == STAGE_RECON;
 
-	store->touched |= TOPIC_TASKS | (task->state == TASK_QUEUED ? TOPIC_WORK : 0);
-	switch (task->stage) {
-	case STAGE_RECON:
-		return ended &&
-		       (unpark(store, task, STAGE_GAPFILL) || unpark(store, task, STAGE_TRACE));
-	case STAGE_HUNT:
-		return cell_follow(store, task, before) ||
-		       (ended && unpark(store, task, STAGE_GAPFILL));
-	case STAGE_TRACE:
-		return trace_follow(store, task);
-	default:
+	return ((recon || ended->stage == STAGE_HUNT) && unpark(store, ended, STAGE_GAPFILL)) ||
+	       (recon && unpark(store, ended, STAGE_TRACE));
+}
+
+int queue_follow(struct store *store, const struct moved *moved)
+{
+	if (!moved->len)
 		return 0;
+	if (count_moved(store, moved) || cells_follow(store, moved))
+		return -1;
+	for (size_t i = 0; i < moved->len; i++) {
+		const struct task *task = moved->at[i];
+
+		store->touched |= TOPIC_TASKS | (task->state == TASK_QUEUED ? TOPIC_WORK : 0);
+		if (task->stage == STAGE_TRACE && trace_follow(store, task))
+			return -1;
 	}
+	return 0;
 }
 
 static int lane_of(const struct entry *entry)
@@ -187,7 +192,9 @@ int queue_move(struct store *store, struct entry *entry, enum task_state state)
 		   task->reused, task->id))
 		return -1;
 	store->touched |= TOPIC_TASKS;
-	return state != before && (count_moved(store, task, before) || follow(store, task, before));
+	return state != before &&
+	       (queue_follow(store, &(struct moved){ { task }, 1, .before = before }) ||
+		(!is_pending(state) && queue_unpark(store, task)));
 }
 
 int queue_afresh(struct store *store, struct entry *entry)
@@ -203,7 +210,7 @@ int queue_afresh(struct store *store, struct entry *entry)
 	return queue_move(store, entry, TASK_QUEUED);
 }
 
-static int run_again(struct store *store, struct entry *entry)
+int queue_run_again(struct store *store, struct entry *entry)
 {
 	enum task_state state = entry->task.state;
 
@@ -219,70 +226,11 @@ static int run_again(struct store *store, struct entry *entry)
 	return queue_move(store, entry, TASK_RUNNING);
 }
 
-/* Gives an id of 0 if the run has the task already. */
-static int insert(struct store *store, struct task *task, const char *identity)
-{
-	task->state = TASK_QUEUED;
-	task->queued = store_now(store);
-	if (db_int(&task->id, store,
-		   "INSERT INTO tasks (run, identity, lane, place, tier, parent, stage, repo, area,"
-		   " attack_class, finding, consumer, functions, hint, depth, priority, state, queued)"
-		   " SELECT %jd, %s, %d, %jd, %d, %jd, %s, %s, %s, %s, %s, %s, %s, %s, %d, %d, 'queued',"
-		   " %jd WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE run = %jd AND identity = %s)"
-		   " RETURNING id",
-		   task->run, identity, LANE_READY, -(int64_t)task->priority, queue_tier(task),
-		   task->parent, stage_name(task->stage), task->repo, task->area,
-		   task->attack_class, task->finding, task->consumer, task->functions, task->hint,
-		   task->depth, task->priority, task->queued, task->run, identity))
-		return -1;
-	return task->id && (action_add_task(store, task->id, NULL) || count_new(store, task) ||
-			    follow(store, task, TASK_QUEUED));
-}
-
-static int add(struct store *store, struct task *task, bool again)
-{
-	const char *identity = identity_of(&store->scratch, task);
-	struct entry entry;
-
-	if (!task->repo || !*task->repo)
-		return fail_input("a %s task needs a repository", stage_name(task->stage));
-	if (same(task->repo, REPO_UNMATCHED))
-		return 0;
-	if (run_resolve(&task->run, store, task->repo) || insert(store, task, identity))
-		return -1;
-	if (task->id)
-		return 0;
-	if (db_rows(INTO_ONE(&entry, &store->scratch, row_as_entry), store,
-		    "SELECT " ENTRY_COLUMNS " FROM tasks WHERE run = %jd AND identity = %s",
-		    task->run, identity))
-		return -1;
-	if (again && !entry.past) {
-		if (!is_pending(entry.task.state) || task->priority > entry.task.priority)
-			entry.task.priority = task->priority;
-		if (run_again(store, &entry))
-			return -1;
-	}
-	task->id = entry.task.id;
-	task->state = entry.task.state;
-	task->queued = entry.task.queued;
-	return 0;
-}
-
-int store_enqueue(struct store *store, struct task *task)
-{
-	return WRITING(store, 0, add(store, task, false));
-}
-
-int store_requeue(struct store *store, struct task *task)
-{
-	return WRITING(store, 0, add(store, task, true));
-}
-
 int store_task_retry(struct store *store, int64_t task)
 {
 	struct entry entry;
 
-	return WRITING(store, 0, queue_load(&entry, store, task) || run_again(store, &entry));
+	return WRITING(store, 0, queue_load(&entry, store, task) || queue_run_again(store, &entry));
 }
 
 static int retry_failed(struct store *store, int64_t run)
@@ -360,11 +308,13 @@ int queue_retire(struct store *store, const char *repo, int64_t new_run)
 		      " AND lane <> " SQL(LANE_PAST),
 		      repo, new_run) ||
 	       db_run(store,
-		      "UPDATE task_counts SET n = n - coalesce((SELECT own.n FROM task_counts own"
-		      " WHERE own.repo = %s AND own.run = task_counts.run"
-		      " AND own.stage = task_counts.stage AND own.state = task_counts.state), 0)"
-		      " WHERE repo = '' AND run < %jd",
+		      "UPDATE task_counts SET done = task_counts.done - own.done,"
+		      " failed = task_counts.failed - own.failed,"
+		      " cancelled = task_counts.cancelled - own.cancelled FROM task_counts own"
+		      " WHERE own.repo = %s AND own.run < %jd AND task_counts.repo = ''"
+		      " AND task_counts.run = own.run AND task_counts.stage = own.stage",
 		      repo, new_run) ||
 	       db_run(store, "DELETE FROM task_counts" EARLIER, repo, new_run) ||
-	       db_run(store, "DELETE FROM task_counts WHERE repo = '' AND n = 0");
+	       db_run(store, "DELETE FROM task_counts WHERE repo = ''"
+			     " AND pending + done + failed + cancelled = 0");
 }

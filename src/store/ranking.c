@@ -7,8 +7,8 @@
 struct summary {
 	/* As last stored; there is no status at first. */
 	bool was_merged;
-	int was_flags;
-	const char *was_status, *was_severity;
+	int was_flags, was_rank;
+	const char *was_status;
 
 	enum status verdict, decision;
 	enum severity severity;
@@ -33,7 +33,7 @@ static void read_summary(void *item, struct row *row)
 	summary->was_merged = row_int(row);
 	summary->was_flags = (int)row_int(row);
 	summary->was_status = row_text(row);
-	summary->was_severity = row_text(row);
+	summary->was_rank = (int)row_int(row);
 	summary->verdict = row_word(row, status);
 	summary->decision = row_word(row, status);
 	summary->severity = row_word(row, severity);
@@ -133,14 +133,20 @@ static int review_rank(int flags, int risk)
 	return need * 1000000 + risk;
 }
 
-static int count(struct store *store, bool merged, int flags, const char *status,
-		 const char *severity, int change)
+int finding_count(struct store *store, const char *id, int sign)
 {
 	return db_run(store,
-		      "INSERT INTO finding_counts VALUES (%d, %d, %s, %s, %d)"
+		      "INSERT INTO finding_counts SELECT merged, flags, status, severity, %d"
+		      " FROM findings WHERE id = %s AND status IS NOT NULL"
 		      " ON CONFLICT (merged, flags, status, severity)"
 		      " DO UPDATE SET n = finding_counts.n + excluded.n",
-		      merged, flags, status, severity, change);
+		      sign, id) ||
+	       db_run(store,
+		      "INSERT INTO class_counts SELECT attack_class, %d FROM findings"
+		      " WHERE id = %s AND (flags & %d) <> 0"
+		      " ON CONFLICT (attack_class) DO UPDATE SET n = class_counts.n + excluded.n",
+		      sign, id, FLAG_COUNTED) ||
+	       facts_count(store, id, sign);
 }
 
 int finding_refresh(struct store *store, const char *id)
@@ -149,7 +155,7 @@ int finding_refresh(struct store *store, const char *id)
 	struct summary now;
 
 	if (db_rows(INTO_ONE(&now, &store->scratch, read_summary), store,
-		    "SELECT merged, flags, status, severity, verdict, decision,"
+		    "SELECT merged, flags, status, rank, verdict, decision,"
 		    " coalesce(own_severity, routed_severity, claimed_severity), attacker, " LIFE_SHOWN
 		    ", engine, lapse, presence, merged_into, assignee, escalation, CASE WHEN decision IS NULL"
 		    "  AND escalation IS NULL AND (doubt = 'judgement' OR"
@@ -165,23 +171,19 @@ int finding_refresh(struct store *store, const char *id)
 							       .decision = now.decision,
 							       .lapse = now.lapse,
 							       .life = now.life });
-	const char *word = status_name(status), *severity = severity_name(now.severity);
+	const char *word = status_name(status);
 	int flags = own_flags(&now, status) | trace_flags(&row);
 	int risk = risk_rank(&now, status, flags, row.marks.len);
 
 	store->touched |=
 		TOPIC_FINDINGS | ((flags ^ now.was_flags) & FLAG_COUNTED ? TOPIC_CELLS : 0);
-	if (db_run(store,
-		   "UPDATE findings SET merged = %d, flags = %d, status = %s, severity = %s, rank = %d,"
-		   " review_rank = %d WHERE id = %s"
-		   " AND (status IS NULL OR (merged, flags, status, rank) <> (%d, %d, %s, %d))",
-		   now.merged, flags, word, severity, risk, review_rank(flags, risk), id,
-		   now.merged, flags, word, risk))
-		return -1;
-	if (!db_changes(store))
+	if (now.merged == now.was_merged && flags == now.was_flags && same(word, now.was_status) &&
+	    risk == now.was_rank)
 		return 0;
-	if (now.was_status &&
-	    count(store, now.was_merged, now.was_flags, now.was_status, now.was_severity, -1))
-		return -1;
-	return count(store, now.merged, flags, word, severity, 1);
+	return RECOUNTING(store, id,
+			  db_run(store,
+				 "UPDATE findings SET merged = %d, flags = %d, status = %s,"
+				 " severity = %s, rank = %d, review_rank = %d WHERE id = %s",
+				 now.merged, flags, word, severity_name(now.severity), risk,
+				 review_rank(flags, risk), id));
 }

@@ -76,10 +76,11 @@ static int move_tasks(struct store *store, int64_t twin, const struct task *reco
 		      recon->id, old) ||
 	       db_run(store, "UPDATE tasks SET parent = %jd WHERE parent = %jd", recon->id, old) ||
 	       db_run(store,
-		      "INSERT INTO task_counts SELECT owner.name, %jd, stage, state, count(*)"
+		      "INSERT INTO task_counts (repo, run, stage, pending, done)"
+		      " SELECT owner.name, %jd, stage, 0, count(*)"
 		      " FROM tasks, (SELECT '' AS name UNION SELECT %s) AS owner WHERE " CARRIED
-		      " GROUP BY owner.name, stage, state ON CONFLICT (repo, run, stage, state)"
-		      " DO UPDATE SET n = task_counts.n + excluded.n",
+		      " GROUP BY owner.name, stage ON CONFLICT (repo, run, stage)"
+		      " DO UPDATE SET done = task_counts.done + excluded.done",
 		      recon->run, recon->repo, recon->repo, twin, recon->run) ||
 	       db_run(store,
 		      "UPDATE tasks SET run = %jd, lane = " SQL(
@@ -93,10 +94,13 @@ static int carry(struct store *store, int64_t twin, const struct task *recon)
 	static const char *const tables[] = { "areas",	      "sections",   "cells",
 					      "cell_details", "executions", "findings" };
 
+	if (cells_count(store, recon->run, recon->repo, NULL, -1))
+		return -1;
 	for (size_t i = 0; i < COUNT(tables); i++)
 		if (move_rows(store, tables[i], twin, recon))
 			return -1;
-	return move_tasks(store, twin, recon) ||
+	return cells_count(store, recon->run, recon->repo, NULL, 1) ||
+	       move_tasks(store, twin, recon) ||
 	       db_run(store,
 		      "UPDATE run_repos SET (settings, basis, parse_basis) = (SELECT settings, basis,"
 		      " parse_basis FROM run_repos old WHERE old.run = %jd AND old.name = run_repos.name)"

@@ -1,11 +1,11 @@
 /* Runs, their repositories, and what Recon learns about each. */
 #include "private.h"
 
-#define RUN_TASKS(states) \
-	"(SELECT sum(n) FROM task_counts WHERE repo = '' AND run = runs.id AND state IN " states ")"
+#define RUN_TASKS(count) \
+	"(SELECT sum(" count ") FROM task_counts WHERE repo = '' AND run = runs.id)"
 #define RUN_COLUMNS                                                                                                                               \
 	"id, nullif(options, ''), started, ended, paused, baseline, rescan, done, undone, reused, workers, budget, cost, tokens_in, tokens_out, " \
-	"spent, " RUN_TASKS("('queued', 'running')") ", " RUN_TASKS("('failed')")
+	"spent, " RUN_TASKS("pending") ", " RUN_TASKS("failed")
 #define REPO_COLUMNS "r.run, r.name, argument, r.snapshot, commit_id, dirty, drifted, cost"
 
 static void read_run(void *item, struct row *row)
@@ -173,7 +173,7 @@ static int add_repo(struct store *store, int64_t run, const char *name, const ch
 	if (latest > record.id)
 		return fail_input("%s is part of a later run", name);
 	return (latest && db_run(store, "UPDATE runs SET rescan = 1 WHERE id = %jd", record.id)) ||
-	       queue_retire(store, name, record.id) ||
+	       queue_retire(store, name, record.id) || cells_count(store, latest, name, NULL, -1) ||
 	       list_repo(store, record.id, name, argument) ||
 	       db_run(store,
 		      "INSERT INTO repos (name, run) VALUES (%s, %jd)"

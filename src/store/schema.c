@@ -19,7 +19,7 @@ static const char format_1[] =
 	"  ended BIGINT NOT NULL DEFAULT 0, paused INTEGER NOT NULL DEFAULT 0,"
 	"  baseline INTEGER NOT NULL DEFAULT 0, done INTEGER NOT NULL DEFAULT 0,"
 	"  undone INTEGER NOT NULL DEFAULT 0, reused INTEGER NOT NULL DEFAULT 0,"
-	"  rescan INTEGER NOT NULL DEFAULT 0,"
+	"  rescan INTEGER NOT NULL DEFAULT 0, keeper TEXT, kept_until BIGINT NOT NULL DEFAULT 0,"
 	"  workers INTEGER NOT NULL, budget DOUBLE PRECISION NOT NULL,"
 	"  cost DOUBLE PRECISION NOT NULL DEFAULT 0, tokens_in BIGINT NOT NULL DEFAULT 0,"
 	"  tokens_out BIGINT NOT NULL DEFAULT 0, spent BIGINT NOT NULL DEFAULT 0);"
@@ -54,12 +54,17 @@ static const char format_1[] =
 	"CREATE TABLE sections (run BIGINT, repo TEXT, area TEXT, body TEXT NOT NULL,"
 	"  PRIMARY KEY (run, repo, area));"
 
-	/* `outcome` is what hunts made of the cell, and `state` (derived) is what shows. */
+	/* `outcome` is what hunts made of the cell, and the next two are derived: see cell_states.c. */
 	"CREATE TABLE cells (run BIGINT, repo TEXT, area TEXT, attack_class TEXT,"
-	"  outcome TEXT NOT NULL DEFAULT 'not_covered', state TEXT NOT NULL DEFAULT 'not_covered',"
+	"  outcome TEXT NOT NULL DEFAULT 'not_covered', state TEXT NOT NULL DEFAULT 'queued',"
+	"  was TEXT NOT NULL DEFAULT '',"
 	"  functions_read INTEGER NOT NULL DEFAULT 0, functions_total INTEGER NOT NULL DEFAULT 0,"
 	"  depth INTEGER NOT NULL DEFAULT 0, engine TEXT,"
 	"  PRIMARY KEY (run, repo, area, attack_class)) @clustered;"
+
+	/* Derived, of each repository's latest run. */
+	"CREATE TABLE cell_counts (attack_class TEXT, state TEXT, n INTEGER NOT NULL,"
+	"  PRIMARY KEY (attack_class, state)) @clustered;"
 
 	"CREATE TABLE cell_details (run BIGINT, repo TEXT, area TEXT, attack_class TEXT,"
 	"  detail TEXT NOT NULL, PRIMARY KEY (run, repo, area, attack_class));"
@@ -88,9 +93,13 @@ static const char format_1[] =
 	"CREATE INDEX tasks_by_finding ON tasks (finding, repo) WHERE finding IS NOT NULL;"
 	"CREATE INDEX tasks_by_parent ON tasks (parent);"
 
-	/* Derived, and without past tasks. The repository '' has each run's totals. */
-	"CREATE TABLE task_counts (repo TEXT, run BIGINT, stage TEXT, state TEXT,"
-	"  n INTEGER NOT NULL, PRIMARY KEY (repo, run, stage, state)) @clustered;"
+	/*
+	 * Derived, and without past tasks. The repository '' has each run's totals. Running tasks are
+	 * few, and are counted as pending here, so that a claim changes no count.
+	 */
+	"CREATE TABLE task_counts (repo TEXT, run BIGINT, stage TEXT, pending INTEGER NOT NULL,"
+	"  done INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,"
+	"  cancelled INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (repo, run, stage)) @clustered;"
 
 	"CREATE TABLE task_lines (id @key, task BIGINT NOT NULL, made BIGINT NOT NULL,"
 	"  kind TEXT NOT NULL, body TEXT NOT NULL);"
@@ -106,7 +115,7 @@ static const char format_1[] =
 	"CREATE TABLE dependencies (consumer TEXT NOT NULL, library TEXT NOT NULL, kind TEXT,"
 	"  version TEXT, file TEXT, line INTEGER NOT NULL, detail TEXT);"
 	"CREATE INDEX dependencies_by_consumer ON dependencies (consumer);"
-	"CREATE INDEX dependencies_by_library ON dependencies (library);"
+	"CREATE INDEX dependencies_by_library ON dependencies (library, consumer);"
 
 	"CREATE TABLE wishes (id @key, repo TEXT NOT NULL, kind TEXT NOT NULL,"
 	"  subject TEXT NOT NULL, need TEXT NOT NULL, state TEXT NOT NULL, answer TEXT,"
@@ -159,6 +168,7 @@ static const char format_1[] =
 	"CREATE INDEX findings_by_place ON findings (merged, repo, file, line, id);"
 	"CREATE INDEX findings_by_repo ON findings (merged, repo, rank, file, line, id);"
 	"CREATE INDEX findings_by_class ON findings (merged, attack_class, rank, repo, file, line, id);"
+	"CREATE INDEX findings_by_area ON findings (merged, area, attack_class);"
 	"CREATE INDEX findings_by_severity ON findings (merged, (CASE severity WHEN 'critical' THEN 0"
 	"  WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END), rank, repo, file, line, id);"
 	"CREATE INDEX findings_by_status ON findings (merged, (CASE status WHEN 'confirmed' THEN 0"
@@ -216,6 +226,18 @@ static const char format_1[] =
 	/* Derived: how many findings have each mix of these columns. */
 	"CREATE TABLE finding_counts (merged INTEGER, flags INTEGER, status TEXT, severity TEXT,"
 	"  n INTEGER NOT NULL, PRIMARY KEY (merged, flags, status, severity)) @clustered;"
+
+	/* Derived: the findings that count in their cells, and those in the inbox ('' is no fact). */
+	"CREATE TABLE class_counts (attack_class TEXT PRIMARY KEY, n INTEGER NOT NULL) @clustered;"
+	"CREATE TABLE fact_counts (repo TEXT, subject TEXT, n INTEGER NOT NULL,"
+	"  critical INTEGER NOT NULL, high INTEGER NOT NULL, medium INTEGER NOT NULL,"
+	"  PRIMARY KEY (repo, subject)) @clustered;"
+	"CREATE INDEX facts_by_risk ON fact_counts ((CASE WHEN critical > 0 THEN 0 WHEN high > 0 THEN 1"
+	"  WHEN medium > 0 THEN 2 ELSE 3 END), (-n), repo, (CASE subject WHEN '' THEN 1 ELSE 0 END),"
+	"  subject);"
+
+	/* Derived: finding_texts and wish_texts. See search.c. */
+	"@texts"
 
 	/* Derived: a claim's sink (number 0) and its sites. */
 	"CREATE TABLE places (finding TEXT, number INTEGER, repo TEXT, file TEXT, function TEXT,"

@@ -80,7 +80,8 @@ int sql_each(struct store *store, struct sql *sql, void (*each)(struct row *row,
 	struct driver *driver = store->driver;
 	int status;
 
-	store->written += !starts_with(statement.sql, "SELECT");
+	store->written +=
+		!starts_with(statement.sql, "SELECT") && !starts_with(statement.sql, "WITH");
 	/* Outside its transaction, this statement would be committed by itself. */
 	if (store->depth && !driver->ops->in_transaction(driver))
 		status = fail("the store %s gave up a transaction after an error", store->path);

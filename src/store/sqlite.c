@@ -285,10 +285,16 @@ static int read_format(int *out, struct driver *driver)
 	return status ? -1 : driver_refuse_newer(driver, format);
 }
 
+#define TEXTS(name)                                                              \
+	"CREATE VIRTUAL TABLE " name "_texts USING fts5 (item UNINDEXED, words," \
+	" tokenize = 'trigram', detail = none, columnsize = 0);"
+
 static int migrate(struct driver *driver, const char *script, int format)
 {
-	static const char *const words[] = { "@key", "INTEGER PRIMARY KEY", "@clustered",
-					     "WITHOUT ROWID", NULL };
+	static const char *const words[] = { "@key",	   "INTEGER PRIMARY KEY",
+					     "@clustered", "WITHOUT ROWID",
+					     "@texts",	   (TEXTS("finding") TEXTS("wish")),
+					     NULL };
 	struct buf text = { 0 };
 
 	driver_translate(&text, script, words);
@@ -370,9 +376,11 @@ static void close_all(struct driver *driver)
 
 static const struct driver_ops ops = {
 	.skip_locked = "",
-	.columns = "SELECT t.name, c.name, c.type LIKE 'DOUBLE%'"
-		   " FROM sqlite_schema t, pragma_table_info(t.name) c"
-		   " WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid",
+	.among = { " IN (", ")" },
+	.columns =
+		"SELECT t.name, c.name, c.type LIKE 'DOUBLE%'"
+		" FROM pragma_table_list t, pragma_table_info(t.name) c"
+		" WHERE t.type IN ('table', 'virtual') AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid",
 	.close = close_all,
 	.format = read_format,
 	.migrate = migrate,

@@ -123,11 +123,6 @@ bool store_heard(struct store *store)
 	return OPTIONAL(store, heard, false);
 }
 
-bool store_run_own(struct store *store, int64_t run, bool own)
-{
-	return store->driver->ops->lock(store->driver, run, own) && own;
-}
-
 void store_set_clock(struct store *store, int64_t when)
 {
 	store->clock = when;

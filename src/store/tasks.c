@@ -142,8 +142,7 @@ int store_pending(int *out, struct store *store, int64_t run)
 	int64_t pending;
 
 	if (db_int(&pending, store,
-		   "SELECT sum(n) FROM task_counts WHERE repo = '' AND run BETWEEN %jd AND %jd"
-		   " AND state IN ('queued', 'running')",
+		   "SELECT sum(pending) FROM task_counts WHERE repo = '' AND run BETWEEN %jd AND %jd",
 		   run, run ? run : INT64_MAX))
 		return -1;
 	*out = (int)pending;
@@ -208,7 +207,7 @@ static int take_tally(struct tally *out, struct store *store, int64_t run)
 
 	*out = (struct tally){ 0 };
 	if (db_rows(&into_tally, store,
-		    "SELECT stage, state, n FROM task_counts WHERE repo = ''"
+		    "SELECT stage, state, n FROM " TASKS_BY_STATE " WHERE repo = ''"
 		    " AND run BETWEEN %jd AND %jd",
 		    run, run ? run : INT64_MAX))
 		return -1;

@@ -73,7 +73,7 @@ static int ensure(struct store *store, const char *finding, const char *consumer
  */
 int trace_follow(struct store *store, const struct task *task)
 {
-	bool pending = task->state == TASK_QUEUED || task->state == TASK_RUNNING;
+	bool pending = is_pending(task->state);
 
 	if (!task->finding || !task->consumer || task_is_proof(task))
 		return 0;

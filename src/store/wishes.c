@@ -91,17 +91,23 @@ static int find_or_insert(int64_t *id, struct store *store, const struct wish *w
 	if (!subject)
 		return fail_input("a wish must say what it needs");
 	if (db_int(id, store,
-		   "UPDATE wishes SET need = %s, words = lower(%s)"
-		   " WHERE repo = %s AND kind = %s AND subject = %s RETURNING id",
-		   need, words, repo, kind, subject))
+		   "SELECT id FROM wishes WHERE repo = %s AND kind = %s AND subject = %s", repo,
+		   kind, subject))
 		return -1;
-	if (*id)
-		return 0;
-	return db_int(id, store,
-		      "INSERT INTO wishes (repo, kind, subject, need, state, changed, askers, rank,"
-		      " words) VALUES (%s, %s, %s, %s, 'open', %jd, 0, 0, lower(%s)) RETURNING id",
-		      repo, kind, subject, need, store_now(store), words) ||
-	       count_state(store, *id, 1);
+	if (!*id &&
+	    (db_int(id, store,
+		    "INSERT INTO wishes (repo, kind, subject, need, state, changed, askers, rank,"
+		    " words) VALUES (%s, %s, %s, '', 'open', %jd, 0, 0, '') RETURNING id",
+		    repo, kind, subject, store_now(store)) ||
+	     count_state(store, *id, 1)))
+		return -1;
+	return db_run(store,
+		      "INSERT INTO wish_texts SELECT id, lower(%s) FROM wishes"
+		      " WHERE id = %jd AND words <> lower(%s)",
+		      words, *id, words) ||
+	       db_run(store,
+		      "UPDATE wishes SET need = %s, words = lower(%s) WHERE id = %jd AND need <> %s",
+		      need, words, *id, need);
 }
 
 static int add_wish(struct store *store, struct wish *wish, const struct task *task)

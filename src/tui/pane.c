@@ -266,6 +266,14 @@ void pane_window(struct query *query, struct sheet *sheet, const struct question
 	query->limit = middle - query->offset + question->reach + 1;
 }
 
+void pane_window_of_words(struct query *query, struct sheet *sheet, const struct question *question,
+			  size_t total, int64_t position)
+{
+	*query = (struct query){ .limit = total };
+	if (!*question->filter)
+		pane_window(query, sheet, question, total, position);
+}
+
 int pane_query(struct query *out, size_t *shown, struct sheet *sheet, struct triage *triage,
 	       const struct question *question, const char *base)
 {

@@ -114,6 +114,9 @@ void pane_mark_all(struct pane *pane, struct ui *ui);
 /* For loads: the window on a list of `total`, where the selection is at `position`, or -1. */
 void pane_window(struct query *query, struct sheet *sheet, const struct question *question,
 		 size_t total, int64_t position);
+/* The same for a list that is filtered by words, all of which is needed while there are any. */
+void pane_window_of_words(struct query *query, struct sheet *sheet, const struct question *question,
+			  size_t total, int64_t position);
 /* The question's order, and its filter within `base`. Puts "shown/total" in the title. */
 int pane_query(struct query *out, size_t *shown, struct sheet *sheet, struct triage *triage,
 	       const struct question *question, const char *base);

@@ -23,18 +23,39 @@ static void add_fleet(struct store *store)
 static void queue_area(struct store *store, const struct repository *repo, size_t number)
 {
 	const char *area = arena_printf(&test_arena, "area-%zu", number);
+	struct task hunts[CLASS_COUNT];
 
-	must(store_begin(store));
 	for (int class = 0; class < CLASS_COUNT; class ++)
-		must(store_enqueue(
-			store,
-			&(struct task){ .run = repo->run,
-					.stage = STAGE_HUNT,
-					.repo = repo->name,
-					.area = area,
-					.attack_class = attack_classes[class].name,
-					.priority = stage_priority(STAGE_HUNT) + class % 3 }));
-	must(store_end(store, 0));
+		hunts[class] = (struct task){ .run = repo->run,
+					      .stage = STAGE_HUNT,
+					      .repo = repo->name,
+					      .area = area,
+					      .attack_class = attack_classes[class].name,
+					      .priority = stage_priority(STAGE_HUNT) + class % 3 };
+	must(store_enqueue_all(store, &(tasks){ .at = hunts, .len = CLASS_COUNT }));
+}
+
+/* As src/pipeline/landing.c does, for so many workers whose tasks take no time. */
+static int work(struct store *store, int64_t run, size_t workers)
+{
+	struct claimant claimants[BATCH_MAX];
+	struct task held[BATCH_MAX];
+	struct arena arena = { 0 };
+	size_t count = 0;
+	int done = 0;
+
+	for (size_t i = 0; i < workers; i++)
+		claimants[i] = (struct claimant){ &held[i], &arena };
+	do {
+		must(store_begin(store) || store_finish_all(store, held, count));
+		done += (int)count;
+		arena_free(&arena);
+		must(store_end(store, store_claim_all(store, run, claimants, workers)));
+		for (count = 0; count < workers && held[count].id; count++)
+			held[count].engine = ENGINE_BUILT_IN;
+	} while (count && done < TASKS);
+	arena_free(&arena);
+	return done;
 }
 
 /* The processor time of our connection's server process, in microseconds; 0 on another host. */
@@ -56,7 +77,7 @@ static double server_time(const struct store *store)
 	return strtod(buf_finish(&text, &test_arena), NULL) / 1000;
 }
 
-static void time_queue(const char *label, struct store *store)
+static void time_queue(const char *label, struct store *store, size_t workers)
 {
 	double served = server_time(store);
 	int64_t began = clock_steady();
@@ -65,20 +86,20 @@ static void time_queue(const char *label, struct store *store)
 
 	must(store_repos(&repos, &test_arena, store, 0));
 	for (size_t i = 0; i < TASKS / CLASS_COUNT; i++)
-		queue_area(store, &repos.at[i % repos.len], i / repos.len);
-	for (int i = 0; i < TASKS; i++) {
-		struct arena arena = { 0 };
-		struct task task;
-
-		must(store_claim(&task, &arena, store, repos.at->run) ||
-		     store_task_finish(store, &task));
-		arena_free(&arena);
-	}
-	printf("%-10s %5.0f tasks a second; for each, %.0f us of our processor time and %.0f of the server's\n",
-	       label, TASKS * 1e3 / (double)(clock_steady() - began),
+		queue_area(store, &repos.at[i % repos.len], workers * TASKS + i / repos.len);
+	if (work(store, repos.at->run, workers) < TASKS)
+		die("the queue has lost tasks");
+	printf("%-10s %2zu at once: %5.0f tasks a second; for each, %.0f us of our processor time and %.0f of the server's\n",
+	       label, workers, TASKS * 1e3 / (double)(clock_steady() - began),
 	       1e6 * (double)(clock() - processor) / CLOCKS_PER_SEC / TASKS,
 	       (server_time(store) - served) / TASKS);
 	fflush(stdout);
+}
+
+static void time_store(const char *label, struct store *store)
+{
+	for (size_t workers = BATCH_MAX; workers; workers /= 4)
+		time_queue(label, store, workers);
 	store_close(store);
 }
 
@@ -89,9 +110,9 @@ int main(int argc, char **argv)
 	if (argc != 3 && argc != 4)
 		die("usage: queue_speed FOLDER STORE [URL]");
 	must(store_open(&store, bench_store(bench_home(argv[1]), argv[2]), STORE_EXISTING));
-	time_queue("SQLite", store);
+	time_store("SQLite", store);
 	must(store_open(&store, argv[3] ? argv[3] : test_database(), STORE_CREATE));
 	add_fleet(store);
-	time_queue("PostgreSQL", store);
+	time_store("PostgreSQL", store);
 	return 0;
 }

@@ -10,7 +10,7 @@
 #include "spoor/triage.h"
 #include "support/bench.h"
 
-enum { REPEATS = 9, SCREEN_ROWS = 50, TASKS_SEARCHED = 5000 };
+enum { REPEATS = 9, SCREEN_ROWS = 50, HEATMAP_ROWS = 64, TASKS_SEARCHED = 5000 };
 
 static struct triage *triage;
 static struct store *store;
@@ -77,14 +77,15 @@ static const char *among_the_newest(const char *text)
 	return arena_printf(&arena, "id>%jd %s", first.len ? first.at->id : 0, text);
 }
 
-static int heat_of(size_t most)
+/* As the coverage pane reads it. */
+static int heatmap(void)
 {
 	repositories repos;
 	heats heat;
 
-	if (store_repos(&repos, &arena, store, 0))
+	if (store_repos(&repos, &arena, store, 0) || store_heat(&heat, &arena, store, NULL))
 		return -1;
-	for (size_t i = 0; i < MIN(repos.len, most); i++)
+	for (size_t i = 0; i < MIN(repos.len, HEATMAP_ROWS); i++)
 		if (store_heat(&heat, &arena, store, repos.at[i].name))
 			return -1;
 	return 0;
@@ -99,8 +100,7 @@ static int first_screen(const char *path)
 		return -1;
 	store = triage->store;
 	return store_tally(&tally, store, 0) || window(FILTER_FINDINGS, &query) ||
-	       window(FILTER_TASKS, &query) || window(FILTER_WISHES, &query) ||
-	       heat_of(SCREEN_ROWS / 2);
+	       window(FILTER_TASKS, &query) || window(FILTER_WISHES, &query) || heatmap();
 }
 
 static void time_reads(void)
@@ -132,10 +132,13 @@ static void time_reads(void)
 	time_list("tasks", FILTER_TASKS, "repo:service-100", ORDER_USUAL);
 	time_list("tasks by newest", FILTER_TASKS, "", ORDER_NEWEST);
 	time_list("tasks", FILTER_TASKS, among_the_newest("tls"), ORDER_USUAL);
-	printf("the fleet's heatmap %.2f, ", TIME(heat_of(SIZE_MAX)));
+	printf("the fleet's heatmap %.2f, ", TIME(heatmap()));
 	printf("revision %.3f, tally %.2f, ", TIME(store_revision(&revision, store)),
 	       TIME(store_tally(&tally, store, 0)));
-	printf("inbox groups %.2f, ", TIME(store_fact_groups(&groups, &arena, store, NULL)));
+	printf("inbox groups %.2f, ",
+	       TIME(store_fact_count(&position, store) ||
+		    store_fact_groups(&groups, &arena, store,
+				      &(struct query){ .limit = SCREEN_ROWS })));
 	printf("all ids %.2f, ", TIME(store_finding_ids(&ids, &arena, store, NULL)));
 	if (ids.len)
 		printf("the last one's position %.2f\n",

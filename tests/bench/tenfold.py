@@ -8,16 +8,20 @@ from pathlib import Path
 COPIES = 10
 ID_STEP = 10_000_000
 SINGLE = {"revisions", "runs", "owners"}
-TOTALS = {"finding_counts": "TRUE", "wish_counts": "TRUE", "task_counts": "repo = ''"}
+TOTALS = {"finding_counts": "TRUE", "wish_counts": "TRUE", "cell_counts": "TRUE",
+          "class_counts": "TRUE", "task_counts": "repo = ''"}
+AMOUNTS = {"n", "pending", "done", "failed", "cancelled"}
+ITEMS = {"finding_texts": "finding", "wish_texts": "wish"}
 
 
 def renamed(table: str, column: str, kind: str) -> str:
     """The column's value in the copy numbered :copy."""
+    meaning = ITEMS[table] if table in ITEMS and column == "item" else column
     if column in ("repo", "consumer") or (column == "name" and table.endswith("repos")):
         return f"{column} || '-' || :copy"
-    if column in ("finding", "identity") or (column == "id" and kind == "TEXT"):
+    if meaning in ("finding", "identity") or (column == "id" and kind == "TEXT"):
         return f"substr({column}, 2) || :copy"
-    if column in ("id", "task", "parent", "wish"):
+    if meaning in ("id", "task", "parent", "wish"):
         return f"CASE {column} WHEN 0 THEN 0 ELSE {column} + :copy * {ID_STEP} END"
     return f'"{column}"'
 
@@ -26,8 +30,8 @@ def multiply(db: sqlite3.Connection, table: str) -> None:
     columns = db.execute(f"SELECT name, type FROM pragma_table_info('{table}')").fetchall()
     values = ", ".join(renamed(table, column, kind) for column, kind in columns)
     totals = TOTALS.get(table, "FALSE")
-    if table in TOTALS:
-        db.execute(f"UPDATE main.{table} SET n = n * {COPIES} WHERE {totals}")
+    for amount in AMOUNTS.intersection(column for column, _ in columns):
+        db.execute(f"UPDATE main.{table} SET {amount} = {amount} * {COPIES} WHERE {totals}")
     for copy in range(1, COPIES):
         db.execute(
             f"INSERT INTO main.{table} SELECT {values} FROM first.{table} WHERE NOT ({totals})",
@@ -45,7 +49,9 @@ def main() -> None:
     db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                      "PRAGMA cache_size = -500000")
     db.execute("ATTACH ? AS first", [str(args.store)])
-    for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+    tables = db.execute("SELECT name FROM pragma_table_list WHERE schema = 'main'"
+                        " AND type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'")
+    for (table,) in tables.fetchall():
         if table not in SINGLE:
             multiply(db, table)
     db.commit()

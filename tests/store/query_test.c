@@ -187,6 +187,76 @@ TEST(windows_and_positions_agree_in_every_order)
 	store_close(store);
 }
 
+TEST(a_search_finds_what_a_finding_says_now)
+{
+	struct store *store = sample();
+	struct task deeper =
+		test_start(store, (struct task){ .stage = STAGE_HUNT, .repo = "lib", .depth = 1 });
+	struct claim moved = test_claim("chunk", "src/wire/frame.c", 88, SEVERITY_CRITICAL);
+
+	moved.title = "Gr\xc3\xb6\xc3\x9f"
+		      "e overflows";
+	test_finding(store, &deeper, moved, STATUS_CONFIRMED);
+	assert_string_equal(test_keys(store, "wraps"), "");
+	assert_string_equal(test_keys(store, "file:http"), "count");
+	assert_string_equal(test_keys(store, "file:wire overflows"), "chunk");
+	assert_string_equal(test_keys(store, "\"gr\xc3\xb6\xc3\x9f"
+					     "e over\""),
+			    "chunk");
+	store_close(store);
+}
+
+static const char *groups_of(struct store *store, const char *filter)
+{
+	struct query query = { .filter = test_filter(FILTER_FINDINGS, filter) };
+	struct buf text = { 0 };
+	fact_groups groups;
+	int64_t number;
+
+	assert_ok(store_fact_groups(&groups, &test_arena, store, &query));
+	vec_each(group, &groups) {
+		buf_printf(&text, "%s %d %d, ", group->subject ? group->subject : "-",
+			   group->findings, group->severity);
+		assert_ok(store_fact_position(&number, store, group->repo, group->subject));
+		assert_int_equal(number, group - groups.at);
+	}
+	assert_ok(store_fact_count(&number, store));
+	assert_int_equal(number, groups.len);
+	return buf_finish(&text, &test_arena);
+}
+
+/* A filter that all pass makes the store count the findings themselves. */
+TEST(totals_agree_with_the_findings_whatever_happens)
+{
+	static const char *const facts[] = { NULL, "len()", "size" };
+	static const char *const classes[] = { "dos", "path" };
+	struct store *store = test_store();
+	uint64_t seed = 3;
+
+	for (int step = 0; step < 40; step++) {
+		struct task hunt = test_hunt(store, "a", classes[test_random(&seed, 2)]);
+		struct claim claim =
+			test_claim(arena_printf(&test_arena, "f%u", test_random(&seed, 8)), "a.c",
+				   1, test_random(&seed, SEVERITY_COUNT));
+		struct validation doubt = { STATUS_AMBIGUOUS,
+					    .missing_subject = facts[test_random(&seed, 3)] };
+		heats fleet, own;
+
+		claim.attack_class = hunt.attack_class;
+		const char *id = test_finding(store, &hunt, claim, test_random(&seed, 4));
+		assert_ok((step % 3 && store_validation_put(store, id, &doubt)) ||
+			  store_task_finish(store, &hunt));
+		assert_string_equal(groups_of(store, ""), groups_of(store, "repo:lib"));
+		assert_ok(store_heat(&fleet, &test_arena, store, NULL) ||
+			  store_heat(&own, &test_arena, store, "lib"));
+		assert_int_equal(fleet.len, own.len);
+		for (size_t i = 0; i < own.len; i++)
+			assert_int_equal(fleet.at[i].findings, own.at[i].findings);
+	}
+	assert_string_not_equal(groups_of(store, ""), "");
+	store_close(store);
+}
+
 TEST(tasks_are_listed_as_they_need_attention)
 {
 	struct store *store = test_store();
@@ -211,4 +281,6 @@ TEST(tasks_are_listed_as_they_need_attention)
 RUN_TESTS(CASE(each_key_narrows_findings), CASE(risk_goes_by_severity_then_certainty_then_reach),
 	  CASE(every_example_in_the_help_runs_and_its_opposite_takes_the_rest),
 	  CASE(windows_and_positions_agree_in_every_order),
+	  CASE(a_search_finds_what_a_finding_says_now),
+	  CASE(totals_agree_with_the_findings_whatever_happens),
 	  CASE(tasks_are_listed_as_they_need_attention))

@@ -376,6 +376,92 @@ TEST(the_rate_is_of_the_last_minute)
 	store_close(store);
 }
 
+/* Claims for so many at once, and says who got what. */
+static const char *claim_all(struct task *out, struct store *store, size_t count)
+{
+	struct claimant claimants[BATCH_MAX];
+	struct buf order = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		claimants[i] = (struct claimant){ &out[i], &test_arena };
+	assert_ok(store_claim_all(store, 1, claimants, count));
+	for (size_t i = 0; i < count && out[i].id; i++)
+		buf_printf(&order, "%s %d, ", out[i].repo, out[i].depth);
+	return buf_finish(&order, &test_arena);
+}
+
+TEST(a_batch_takes_the_same_turns_and_ends_whole_or_not_at_all)
+{
+	struct store *store = test_store();
+	struct task held[BATCH_MAX];
+	int pending;
+
+	add_hunts(store, "app", 4, 2);
+	add_hunts(store, "lib", 2, 0);
+	add_hunts(store, "tool", 1, 0);
+	ADD(store, .stage = STAGE_GAPFILL, .priority = stage_priority(STAGE_HUNT), .depth = 9);
+	assert_string_equal(claim_all(held, store, 8),
+			    "app 3, lib 0, tool 0, app 2, lib 1, app 1, app 0, ");
+	assert_ok(store_task_cancel(store, held[6].id));
+	assert_fails(store_finish_all(store, held, 7), "was cancelled");
+	assert_ok(store_pending(&pending, store, 0));
+	assert_int_equal(pending, 7);
+
+	struct task again = held[0];
+	held[2].engine = ENGINE_BUILT_IN;
+	assert_ok(store_requeue(store, &again) || store_finish_all(store, held, 6));
+	assert_null(load(store, held[1].id).engine);
+	assert_string_equal(load(store, held[2].id).engine, ENGINE_BUILT_IN);
+	assert_string_equal(claim_all(held, store, 3), "lib 9, app 3, ");
+	store_close(store);
+}
+
+TEST(tasks_that_come_together_are_each_queued_once)
+{
+	struct store *store = test_store();
+	int64_t known = ADD(store, HUNT("a"), .depth = 3);
+	tasks list = { 0 };
+
+	for (int i = 0; i < 3 * BATCH_MAX; i++)
+		vec_add(&test_arena, &list,
+			(struct task){ HUNT("a"), .repo = "lib", .depth = i / 2 });
+	assert_ok(store_enqueue_all(store, &list));
+	for (size_t i = 0; i < list.len; i++)
+		assert_int_equal(load(store, list.at[i].id).depth, i / 2);
+	assert_int_equal(list.at[6].id, known);
+	assert_int_equal(test_drain(store), list.len / 2);
+	store_close(store);
+}
+
+TEST(a_run_is_taken_from_an_owner_that_has_frozen_or_gone)
+{
+	struct store *frozen = test_store(), *other = second_handle(frozen);
+	bool owns;
+
+	require(!store_run_take(&owns, frozen, 1) && owns);
+	require(!store_run_take(&owns, other, 1) && !owns);
+	require(!store_run_keep(&owns, frozen, 1, -LEASE_MS) && owns);
+	require(!store_run_take(&owns, other, 1) && owns);
+	require(!store_run_keep(&owns, frozen, 1, LEASE_MS) && !owns);
+	require(!store_run_keep(&owns, other, 1, LEASE_MS) && owns);
+	store_close(other);
+	require(!store_run_take(&owns, frozen, 1) && owns);
+	store_close(frozen);
+}
+
+static void check_heat(struct store *store, const cells *shown)
+{
+	int counts[CELL_STATE_COUNT] = { 0 };
+	heats fleet;
+
+	vec_each(cell, shown)
+		counts[cell->state]++;
+	assert_ok(store_heat(&fleet, &test_arena, store, NULL));
+	assert_int_equal(fleet.len, shown->len > 0);
+	if (fleet.len)
+		assert_memory_equal(counts, fleet.at->cells, sizeof(counts));
+}
+
 static void check_against_tasks(struct store *store)
 {
 	int counts[STAGE_COUNT][TASK_STATE_COUNT] = { 0 };
@@ -389,6 +475,7 @@ static void check_against_tasks(struct store *store)
 		counts[task->stage][task->state]++;
 	assert_memory_equal(counts, tally.tasks, sizeof(counts));
 	assert_ok(store_cells(&shown, &test_arena, store, NULL, NULL));
+	check_heat(store, &shown);
 	vec_each(cell, &shown) {
 		bool has[TASK_STATE_COUNT] = { 0 };
 
@@ -458,7 +545,9 @@ RUN_TESTS(CASE(a_task_is_queued_once), CASE(requeue_runs_an_ended_or_running_tas
 	  CASE(a_retry_waits_for_its_time), CASE(a_lost_lease_cannot_write),
 	  CASE(a_cancelled_task_learns_of_it),
 	  CASE(a_killed_process_loses_its_leases_at_once_and_spends_no_attempt),
-
+	  CASE(a_batch_takes_the_same_turns_and_ends_whole_or_not_at_all),
+	  CASE(tasks_that_come_together_are_each_queued_once),
+	  CASE(a_run_is_taken_from_an_owner_that_has_frozen_or_gone),
 	  CASE(the_rate_is_of_the_last_minute), CASE(a_cell_follows_its_hunts),
 	  CASE(a_new_run_takes_over_only_its_own_repositories),
 	  CASE(a_task_that_the_store_has_lost_is_a_lost_lease),

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -241,17 +240,17 @@ struct midscan midscan_make(void)
 {
 	struct midscan scan = { .folder = test_folder("fleet") };
 	struct run run = { .options = "", .workers = 4, .budget = 40 };
-	const char *path = test_store_path();
+	bool owned;
 
 	set_minute(0);
 	setenv("SPOOR_ANALYST", "analyst", 1);
 	for (size_t i = 0; i < COUNT(files); i++)
 		test_write(scan.folder, files[i][0], files[i][1]);
-	assert_ok(store_open(&scan.store, path, STORE_CREATE));
+	assert_ok(store_open(&scan.store, test_store_path(), STORE_CREATE));
 	assert_ok(store_run_add(scan.store, &run));
-	scan.lock = open(arena_printf(&test_arena, "%s-lock", path), O_RDWR | O_CREAT | O_CLOEXEC,
-			 0600);
-	require(!fcntl(scan.lock, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }));
+	/* The screens only watch. */
+	require(!store_run_take(&owned, scan.store, run.id) &&
+		!store_run_keep(&owned, scan.store, run.id, INT32_MAX) && owned);
 	add_repo(&scan, run.id, "libwire", "http zip");
 	add_repo(&scan, run.id, "gateway", "main");
 	add_repo(&scan, run.id, "billing", "main");
@@ -284,7 +283,6 @@ struct midscan midscan_make(void)
 void midscan_free(struct midscan *scan)
 {
 	store_close(scan->store);
-	close(scan->lock);
 	unsetenv("SPOOR_TEST_NOW");
 }
 

@@ -11,7 +11,6 @@
 struct midscan {
 	struct store *store;
 	const char *folder; /* the workstation's working folder, which holds the repositories */
-	int lock;
 	struct task hunt, agent; /* both running */
 	/* Findings of libwire: two confirmed and traced, one rejected, and four ambiguous. */
 	const char *chunk, *entry, *window, *name, *value, *comment, *count;

@@ -19,6 +19,8 @@ struct heatmap {
 		const char *name;
 		heats heats;
 	}) rows;
+	heats totals; /* of every row, shown or not */
+	bool ends;    /* the last row is among them */
 	int states[CELL_STATE_COUNT];
 };
 
@@ -47,46 +49,56 @@ static void put_legend(struct sheet *sheet)
 	sheet_put(sheet, ROLE_DIM, " found");
 }
 
-static void add_heat(struct heatmap *map, const char *name, struct heat heat)
+static void add_total(struct heatmap *map, const struct heat *heat)
 {
-	struct arena *arena = &map->sheet->arena;
-
-	if (!map->rows.len || !same(vec_last(&map->rows)->name, name))
-		vec_add(arena, &map->rows, (struct heat_row){ .name = name });
-	if (!heat.attack_class)
-		return;
-	vec_add(arena, &vec_last(&map->rows)->heats, heat);
-	strings_add_once(arena, &map->classes, heat.attack_class);
+	vec_add(&map->sheet->arena, &map->totals, *heat);
+	strings_add_once(&map->sheet->arena, &map->classes, heat->attack_class);
 	for (int state = 0; state < CELL_STATE_COUNT; state++)
-		map->states[state] += heat.cells[state];
+		map->states[state] += heat->cells[state];
 }
 
-static int gather_fleet(struct heatmap *map, struct store *store, const repositories *repos)
+static int gather_fleet(struct heatmap *map, struct store *store, const repositories *repos,
+			const struct question *question)
 {
-	vec_each(repo, repos) {
-		heats list;
+	struct arena *arena = &map->sheet->arena;
+	int64_t position = -1;
+	struct query window;
+	heats list;
 
-		if (store_heat(&list, &map->sheet->arena, store, repo->name))
+	if (store_heat(&list, arena, store, NULL))
+		return -1;
+	vec_each(heat, &list)
+		add_total(map, heat);
+	vec_each(repo, repos)
+		if (same(repo->name, question->selected.repo))
+			position = repo - repos->at;
+	pane_window_of_words(&window, map->sheet, question, repos->len + !!repos->len, position);
+	map->ends = repos->len && window.offset + window.limit > repos->len;
+	for (size_t i = window.offset; i < MIN(window.offset + window.limit, repos->len); i++) {
+		if (store_heat(&list, arena, store, repos->at[i].name))
 			return -1;
-		add_heat(map, repo->name, (struct heat){ 0 });
-		vec_each(heat, &list)
-			add_heat(map, repo->name, *heat);
+		vec_add(arena, &map->rows, (struct heat_row){ repos->at[i].name, list });
 	}
 	return 0;
 }
 
 static int gather_repo(struct heatmap *map, struct store *store)
 {
+	struct arena *arena = &map->sheet->arena;
 	cells list;
 
-	if (store_cells(&list, &map->sheet->arena, store, map->scope.repo, NULL))
+	if (store_cells(&list, arena, store, map->scope.repo, NULL))
 		return -1;
 	vec_each(cell, &list) {
 		struct heat heat = { cell->attack_class, cell->state, .findings = cell->findings };
 
 		heat.cells[cell->state] = 1;
-		add_heat(map, cell->area, heat);
+		if (!map->rows.len || !same(vec_last(&map->rows)->name, cell->area))
+			vec_add(arena, &map->rows, (struct heat_row){ .name = cell->area });
+		vec_add(arena, &vec_last(&map->rows)->heats, heat);
+		add_total(map, &heat);
 	}
+	map->ends = list.len;
 	return 0;
 }
 
@@ -114,10 +126,8 @@ static void put_totals(struct heatmap *map)
 		int found = 0;
 
 		item.attack_class = map->classes.at[i];
-		vec_each(row, &map->rows)
-			found += heat_in(row, item.attack_class)
-					 ? heat_in(row, item.attack_class)->findings
-					 : 0;
+		vec_each(heat, &map->totals)
+			found += same(heat->attack_class, item.attack_class) ? heat->findings : 0;
 		sheet_field(map->sheet, (int)i + 1, &item);
 		sheet_put(map->sheet, found ? ROLE_TEXT : ROLE_DIM, found < 1000 ? "%2d" : "%dk",
 			  found < 1000 ? found : found / 1000);
@@ -155,7 +165,7 @@ static void put_grid(struct heatmap *map)
 				 heat ? heat->findings : 0);
 		}
 	}
-	if (map->rows.len)
+	if (map->ends)
 		put_totals(map);
 }
 
@@ -246,7 +256,7 @@ static int load_coverage(struct sheet *sheet, struct triage *triage,
 		vec_add(&sheet->arena, &map.classes, attack_classes[i].name);
 	if (map.scope.area   ? put_area(&map, triage->store)
 	    : map.scope.repo ? gather_repo(&map, triage->store)
-			     : gather_fleet(&map, triage->store, &repos))
+			     : gather_fleet(&map, triage->store, &repos, question))
 		return -1;
 	if (!map.scope.area)
 		put_grid(&map);
@@ -351,20 +361,34 @@ static int put_cell(struct sheet *sheet, struct triage *triage, const struct ite
 	return 0;
 }
 
+static int count_states(int states[CELL_STATE_COUNT], struct arena *arena, struct store *store,
+			const struct item *scope)
+{
+	heats totals = { 0 };
+	cells list = { 0 };
+
+	if (scope->area ? store_cells(&list, arena, store, scope->repo, NULL)
+			: store_heat(&totals, arena, store, scope->repo))
+		return -1;
+	vec_each(cell, &list)
+		states[cell->state] += same(cell->area, scope->area);
+	vec_each(heat, &totals)
+		if (!scope->attack_class || same(heat->attack_class, scope->attack_class))
+			for (int state = 0; state < CELL_STATE_COUNT; state++)
+				states[state] += heat->cells[state];
+	return 0;
+}
+
 static int put_summary(struct sheet *sheet, struct store *store, const struct item *scope)
 {
 	int states[CELL_STATE_COUNT] = { 0 };
 	struct map seen = { 0 };
-	cells list, hunted = { 0 };
+	cells hunted = { 0 };
 
-	if (store_cells(&list, &sheet->arena, store, scope->repo, NULL) ||
+	if (count_states(states, &sheet->arena, store, scope) ||
 	    (scope->repo && store_cells_hunted(&hunted, &sheet->arena, store, 0, scope->repo,
 					       scope->area, scope->attack_class)))
 		return -1;
-	vec_each(cell, &list)
-		states[cell->state] +=
-			(!scope->area || same(cell->area, scope->area)) &&
-			(!scope->attack_class || same(cell->attack_class, scope->attack_class));
 	for (enum cell_state state = 0; state < CELL_STATE_COUNT; state++) {
 		if (!states[state])
 			continue;

@@ -412,54 +412,82 @@ static int load_hanging(struct sheet *sheet, struct triage *triage, const struct
 const struct pane_ops hanging_pane = { "An assertion on", load_hanging,
 				       .filtering = FILTERS_ITSELF };
 
-static void put_assertions(struct sheet *sheet, const assertions *list)
+static void put_assertion(struct sheet *sheet, const struct assertion *assertion)
 {
-	vec_each(assertion, list) {
-		sheet_row(sheet,
-			  &(struct item){ ITEM_ASSERTION, assertion->id, .repo = assertion->repo,
-					  .label = assertion->reason });
-		sheet_cell(sheet, 1, assertion->safe ? ROLE_GOOD : ROLE_WARNING,
-			   assertion->safe ? "safe" : "not");
-		sheet_cell(sheet, 2, ROLE_DIM, assertion->subject);
-		sheet_cell(sheet, 3, ROLE_DIM, assertion->repo);
-	}
+	sheet_row(sheet, &(struct item){ ITEM_ASSERTION, assertion->id, .repo = assertion->repo,
+					 .label = assertion->reason });
+	sheet_cell(sheet, 1, assertion->safe ? ROLE_GOOD : ROLE_WARNING,
+		   assertion->safe ? "safe" : "not");
+	sheet_cell(sheet, 2, ROLE_DIM, assertion->subject);
+	sheet_cell(sheet, 3, ROLE_DIM, assertion->repo);
 }
 
-static int load_facts(struct sheet *sheet, struct triage *triage,
-		      const struct question *question UNUSED)
+static int put_any_fact(struct sheet *sheet, struct store *store)
 {
-	fact_groups groups;
-	assertions made;
-	int waiting = 0;
+	struct tally tally;
 
-	if (store_fact_groups(&groups, &sheet->arena, triage->store, NULL) ||
-	    store_assertions(&made, &sheet->arena, triage->store, NULL))
+	if (store_tally(&tally, store, 0))
+		return -1;
+	sheet_row(sheet, &(struct item){ .kind = ITEM_FACT });
+	sheet_cell(sheet, 0, ROLE_STRONG, words_amount(&sheet->arena, tally.inbox));
+	sheet_cell(sheet, 2, ROLE_STRONG, "any fact");
+	return 0;
+}
+
+static void put_fact(struct sheet *sheet, const struct fact_group *group)
+{
+	sheet_row(sheet, &(struct item){ ITEM_FACT, .repo = group->repo, .name = group->subject,
+					 .label = group->question });
+	sheet_cell(sheet, 0, ROLE_TEXT, words_amount(&sheet->arena, group->findings));
+	sheet_field(sheet, 1, NULL);
+	put_severity(sheet, group->severity, false);
+	sheet_cell(sheet, 2, group->subject ? ROLE_TEXT : ROLE_DIM,
+		   group->subject ? group->subject : "no one fact");
+	sheet_cell(sheet, 3, ROLE_DIM, group->repo);
+}
+
+/* One row stands for any fact. The groups follow it, and then the assertions. */
+static int put_facts(struct sheet *sheet, struct store *store, const struct query *window,
+		     size_t count, const assertions *made)
+{
+	size_t first = MAX(window->offset, 1), end = window->offset + window->limit;
+	fact_groups groups = { 0 };
+
+	if ((!window->offset && put_any_fact(sheet, store)) ||
+	    (end > first &&
+	     store_fact_groups(&groups, &sheet->arena, store,
+			       &(struct query){ .offset = first - 1, .limit = end - first })))
 		return -1;
 	vec_each(group, &groups)
-		waiting += group->findings;
+		put_fact(sheet, group);
+	for (size_t row = MAX(first, 1 + count); row < MIN(end, 1 + count + made->len); row++)
+		put_assertion(sheet, &made->at[row - 1 - count]);
+	return 0;
+}
+
+static int load_facts(struct sheet *sheet, struct triage *triage, const struct question *question)
+{
+	const struct item *selected = &question->selected;
+	struct store *store = triage->store;
+	int64_t count, position = -1;
+	struct query window;
+	assertions made;
+
+	if (store_fact_count(&count, store) ||
+	    store_assertions(&made, &sheet->arena, store, NULL) ||
+	    (selected->kind == ITEM_FACT && selected->repo &&
+	     store_fact_position(&position, store, selected->repo, selected->name)))
+		return -1;
+	pane_window_of_words(&window, sheet, question, 1 + (size_t)count + made.len,
+			     position < 0 ? -1 : 1 + position);
 	sheet->watches = WATCH_FINDINGS;
 	sheet->hints = "assert retract open";
-	sheet_put(sheet, ROLE_TEXT, "%zu", groups.len);
+	sheet_put(sheet, ROLE_TEXT, "%jd", count);
 	sheet_column(sheet, (struct column){ "", .right = true });
 	sheet_column(sheet, (struct column){ .heading = "sev" });
 	sheet_column(sheet, (struct column){ "hang on", .least = 12, .elastic = true });
 	sheet_column(sheet, (struct column){ "in", .most = 16, .spare = 1 });
-	sheet_row(sheet, &(struct item){ .kind = ITEM_FACT });
-	sheet_cell(sheet, 0, ROLE_STRONG, words_amount(&sheet->arena, waiting));
-	sheet_cell(sheet, 2, ROLE_STRONG, "any fact");
-	vec_each(group, &groups) {
-		sheet_row(sheet,
-			  &(struct item){ ITEM_FACT, .repo = group->repo, .name = group->subject,
-					  .label = group->question });
-		sheet_cell(sheet, 0, ROLE_TEXT, words_amount(&sheet->arena, group->findings));
-		sheet_field(sheet, 1, NULL);
-		put_severity(sheet, group->severity, false);
-		sheet_cell(sheet, 2, group->subject ? ROLE_TEXT : ROLE_DIM,
-			   group->subject ? group->subject : "no one fact");
-		sheet_cell(sheet, 3, ROLE_DIM, group->repo);
-	}
-	put_assertions(sheet, &made);
-	return 0;
+	return put_facts(sheet, store, &window, (size_t)count, &made);
 }
 
 const struct pane_ops facts_pane = { "Missing facts", load_facts, .lane = LANE_TOTALS,
