@@ -96,6 +96,7 @@
 	X(isPODType)                           \
 	X(parseTranslationUnit2)               \
 	X(saveTranslationUnit)                 \
+	X(Type_getTemplateArgumentAsType)      \
 	X(Type_getSizeOf)                      \
 	X(Type_getValueType)                   \
 	X(Type_visitFields)                    \

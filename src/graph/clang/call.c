@@ -28,6 +28,16 @@ const struct ir_expr *call_emit(struct builder *b, const struct ir_expr *functio
 	return target;
 }
 
+const struct ir_expr *call_library(struct builder *b, const char *name,
+				   const struct ir_type *result, const struct ir_expr *const *list)
+{
+	exprs args = { 0 };
+
+	for (; *list; list++)
+		vec_add(b->arena, &args, *list);
+	return call_emit(b, make_library_function(b, name), args, result);
+}
+
 static bool never_returns(struct builder *b, const struct call *call)
 {
 	const struct ir_type *type = call->function->type->target;
@@ -181,15 +191,20 @@ static void add_callbacks(struct call *call, struct builder *b)
 
 static void lower_arguments(struct call *call, struct builder *b)
 {
+	vec_each(arg, &call->rest)
+		vec_add(b->arena, &call->args, lower_value(b, *arg));
+}
+
+static void pass_arguments(struct call *call, struct builder *b)
+{
 	bool cxx = b->lowering->parse->cxx;
 
 	for (size_t i = 0; i < call->rest.len; i++) {
-		const struct ir_expr *arg = lower_value(b, call->rest.at[i]);
+		const struct ir_expr **arg = &call->args.at[call->args.len - call->rest.len + i];
 		bool by_reference =
 			cxx && api_is_reference(clang.getArgType(call->type, (unsigned)i));
 
-		arg = by_reference ? make_address(b, arg) : make_decayed(b, arg);
-		vec_add(b->arena, &call->args, arg);
+		*arg = by_reference ? make_address(b, *arg) : make_decayed(b, *arg);
 	}
 	if (cxx)
 		add_callbacks(call, b);
@@ -220,6 +235,9 @@ static const struct ir_expr *lower_construction(struct builder *b, struct call *
 	CXType type = clang.getCursorType(call->cursor);
 
 	call->rest = arguments_of(b, call->cursor);
+	if (type_is_plain(lower_type(b, call->cursor)))
+		return call->rest.len ? lower_value(b, call->rest.at[0])
+				      : make_int(b, lower_type(b, call->cursor), 0);
 	if (call->rest.len == 1 && class_copies_bits(b, constructor))
 		return lower_value(b, call->rest.at[0]);
 	if (!target || !same(target->type->name, type_of(b->lowering, type)->name))
@@ -234,6 +252,7 @@ static const struct ir_expr *lower_construction(struct builder *b, struct call *
 		target->type->kind == IR_TYPE_ARRAY ? make_decayed(b, target)
 						    : make_address(b, target));
 	lower_arguments(call, b);
+	pass_arguments(call, b);
 	emit(b, call, NULL);
 	return target;
 }
@@ -246,7 +265,9 @@ static const struct ir_expr *lower_made_up_method(struct builder *b, const struc
 	if (call->args.len != 1 || call->rest.len != 1 || !class_copies_bits(b, call->declaration))
 		return NULL;
 
-	const struct ir_expr *place = make_deref(b, call->args.at[0]);
+	const struct ir_expr *place = type_is_plain(lower_type(b, call->cursor))
+					      ? call->args.at[0]
+					      : make_deref(b, call->args.at[0]);
 	lower_into(b, place, call->rest.at[0]);
 	return place;
 }
@@ -276,6 +297,11 @@ const struct ir_expr *lower_call(struct builder *b, CXCursor cursor, const struc
 	if ((value = lower_builtin(b, &call)) || (cxx && (value = lower_made_up_method(b, &call))))
 		return used ? value : make_leaf(b, IR_UNKNOWN, &type_void);
 	lower_arguments(&call, b);
+	if (cxx && call.function->op == IR_FUNCTION && call.function->symbol->system &&
+	    !b->global &&
+	    (value = standard_lower(b, cursor, call.function->symbol->name, call.args)))
+		return value;
+	pass_arguments(&call, b);
 
 	bool by_reference = cxx && api_is_reference(clang.getResultType(call.type));
 	if (!used || result->kind == IR_TYPE_VOID)

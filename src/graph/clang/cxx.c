@@ -3,20 +3,6 @@
 
 #include "lower.h"
 
-static const struct ir_expr *call_library(struct builder *b, const char *name,
-					  const struct ir_type *result,
-					  const struct ir_expr *const *list)
-{
-	exprs args = { 0 };
-
-	for (; *list; list++)
-		vec_add(b->arena, &args, *list);
-	return call_emit(b, make_library_function(b, name), args, result);
-}
-
-#define CALL(b, name, result, ...) \
-	call_library(b, name, result, (const struct ir_expr *[]){ __VA_ARGS__, NULL })
-
 /* Over what follows the keyword, which may come after "::". */
 static struct lexer after_keyword(struct builder *b, CXCursor expression)
 {

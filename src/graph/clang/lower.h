@@ -146,6 +146,7 @@ const struct ir_type *type_decayed(struct lowering *lowering, const struct ir_ty
 const struct ir_field *type_field(struct lowering *lowering, CXCursor field);
 bool type_is_made_up(const struct ir_type *type);
 bool type_is_bool(const struct ir_type *type);
+bool type_is_plain(const struct ir_type *type); /* a number or a pointer */
 
 /* symbol.c */
 const struct entity *symbol_of(struct lowering *lowering, CXCursor declaration);
@@ -214,6 +215,17 @@ const struct ir_expr *lower_call(struct builder *b, CXCursor cursor, const struc
 				 bool used);
 const struct ir_expr *call_emit(struct builder *b, const struct ir_expr *function, exprs args,
 				const struct ir_type *result); /* NULL for no result */
+
+const struct ir_expr *call_library(struct builder *b, const char *name,
+				   const struct ir_type *result, const struct ir_expr *const *list);
+#define CALL(b, name, result, ...) \
+	call_library(b, name, result, (const struct ir_expr *[]){ __VA_ARGS__, NULL })
+
+/* standard.c */
+bool standard_is_iterator(const char *record);
+/* Of a call of the library's function `name`, or NULL. A method's object is its first value. */
+const struct ir_expr *standard_lower(struct builder *b, CXCursor call, const char *name,
+				     exprs values);
 
 /* init.c */
 void lower_initialiser(struct builder *b, const struct ir_expr *target, CXType type,

@@ -220,16 +220,10 @@ const struct ir_expr *make_decayed(struct builder *b, const struct ir_expr *valu
 	return address_as(b, type_decayed(b->lowering, value->type), as_place(b, value));
 }
 
-static bool is_scalar(const struct ir_type *type)
-{
-	return type->kind == IR_TYPE_INT || type->kind == IR_TYPE_POINTER ||
-	       type->kind == IR_TYPE_FLOAT;
-}
-
 const struct ir_expr *make_cast(struct builder *b, const struct ir_type *type,
 				const struct ir_expr *value, bool implicit)
 {
-	if (!is_scalar(type))
+	if (!type_is_plain(type))
 		return value;
 	value = make_decayed(b, value);
 	if (value->type == type || same(value->type->name, type->name))

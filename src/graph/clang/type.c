@@ -50,6 +50,12 @@ bool type_is_bool(const struct ir_type *type)
 	return type->size == 1 && (same(type->name, "_Bool") || same(type->name, "bool"));
 }
 
+bool type_is_plain(const struct ir_type *type)
+{
+	return type->kind == IR_TYPE_INT || type->kind == IR_TYPE_POINTER ||
+	       type->kind == IR_TYPE_FLOAT;
+}
+
 /* Its size, if clang gives one, rests on a type that was only declared to repair an error. */
 bool type_is_made_up(const struct ir_type *type)
 {
@@ -151,6 +157,8 @@ static const struct ir_type *convert_record(struct lowering *lowering, struct ir
 	type->kind = IR_TYPE_RECORD;
 	type->is_union = clang.getTypeDeclaration(from).kind == CXCursor_UnionDecl;
 	type->name = tag_name(lowering, from);
+	if (list.len == 1 && standard_is_iterator(type->name))
+		return type_declared(lowering, list.at[0]);
 
 	const struct ir_type *earlier = earlier_record(lowering, type, &list);
 	if (earlier)
