@@ -31,6 +31,7 @@
 	X(VERB_LENGTH, "length", "v")	     /* returns this string's length */ \
 	X(VERB_RETURNS, "returns", "vV")     /* this value, or one from the first to the second */ \
 	X(VERB_MAGNITUDE, "magnitude", "v")  /* returns this number without its sign */ \
+	X(VERB_CHECKED, "checked", "w")	     /* does this to two numbers, stores it, says if it overflowed */ \
 	X(VERB_WITHIN, "within", "v")	     /* returns a pointer into this buffer */ \
 	X(VERB_NULLABLE, "nullable", "")     /* may return NULL */ \
 	X(VERB_ARBITRARY, "arbitrary", "")   /* can really return any value in its range */ \
@@ -42,12 +43,15 @@
 	X(VERB_KEEPS, "keeps", "v")	     /* holds on to this pointer */ \
 	X(VERB_HOLDS, "holds", "vv")	     /* this smart pointer now owns the second */ \
 	X(VERB_UNWRAPS, "unwraps", "v")	     /* returns what this smart pointer owns */ \
+	X(VERB_GIVES_UP, "gives-up", "v")    /* the same, and it then owns nothing */ \
 	X(VERB_DROPS, "drops", "v")	     /* frees what this container or smart pointer holds */ \
-	X(VERB_SIZES, "sizes", "vV")	     /* this container now has so many elements, or none */ \
+	X(VERB_SIZES, "sizes", "vV")	     /* this container now has what the second gives, or nothing */ \
 	X(VERB_GROWS, "grows", "v")	     /* it now has one more */ \
 	X(VERB_COUNTS, "counts", "v")	     /* returns how many it has */ \
 	X(VERB_IS_EMPTY, "is-empty", "v")    /* returns whether it has none */ \
 	X(VERB_ELEMENT, "element", "vV")     /* returns the address of its element N, or of the first */ \
+	X(VERB_FROM_END, "from-end", "vv")   /* returns the address N elements before its end */ \
+	X(VERB_RANGED, "ranged", "v")	     /* sizes count this one's elements, or are where it ends */ \
 	X(VERB_EXITS, "exits", "")	     /* does not return */ \
 	X(VERB_ASSERTS, "asserts", "")	     /* reports an assertion that has failed */ \
 	X(VERB_SINK, "sink", "wv")	     /* this is a command, query, library or path */ \

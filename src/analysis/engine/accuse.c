@@ -194,6 +194,30 @@ static bool has_no_length(const facts *known, const struct limit *limit)
 	return range.low < 0 && range.high <= 0;
 }
 
+/* `end[-1 - trim]` is within the buffer, unless the caller makes `trim` negative. */
+static bool takes_length_below_zero(const struct pending *pending, const struct term *excess,
+				    const struct term *reach)
+{
+	struct sum rest = sum_of(excess);
+
+	term_each(part, reach)
+		if (part->factor < 0 && part->symbol->kind == SYMBOL_PARAM &&
+		    !part->symbol->chosen && !part->symbol->is_address)
+			sum_add(&rest, part->symbol->term, -(wide)part->factor);
+	return rest.count < excess->count &&
+	       facts_high(&pending->known, &rest, 0, EFFORT_FULL) <= 0;
+}
+
+/* A helper's range of text is most often part of a string, which goes on after it. */
+static bool peeks_past_text(const struct run *run, const struct symbol *base,
+			    const struct limit *limit, wide shortfall)
+{
+	return shortfall <= 2 && limit->is_pointer && term_base(limit->end)->kind == SYMBOL_PARAM &&
+	       base->type->target && base->type->target->is_signed &&
+	       base->type->target->size == 1 &&
+	       !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+}
+
 static enum attacker attacker_of(const struct sighting *sighting, const struct limit *limit)
 {
 	const struct pending *pending = sighting->pending;
@@ -216,8 +240,9 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	const struct term *reach = term_add(&run->terms, access->pointer.term, access->size, 1);
 
 	sighting->attacker = attacker_of(sighting, limit);
-	if (!sighting->attacker || !reach || !is_parsed(pending, limit) ||
-	    has_no_length(&pending->known, limit) ||
+	if (!sighting->attacker || !reach ||
+	    takes_length_below_zero(pending, sighting->measure, reach) ||
+	    !is_parsed(pending, limit) || has_no_length(&pending->known, limit) ||
 	    (limit->is_pointer && same(words_symbol(run, base), words_term(run, limit->end))))
 		return;
 
@@ -243,6 +268,7 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	sighting->minor |=
 		access->pointer.term == limit->end && term_is(access->size, 1) && !limit->is_firm;
 	if (!unknown && (sighting->minor || is_conventional(run, access, limit) ||
+			 peeks_past_text(run, base, limit, shortfall) ||
 			 base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
 			 (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
 		unknown = base;

@@ -126,25 +126,12 @@ static bool is_natural(const struct state *state, const struct term *term)
 	return fits(state, term, (struct range){ 0, ENDLESS });
 }
 
-static const struct term *divide_exactly(struct run *run, const struct term *term, wide by)
-{
-	struct sum sum = sum_of(term);
-
-	for (int i = 0; i < sum.count; i++) {
-		if (sum.parts[i].factor % by)
-			return NULL;
-		sum.parts[i].factor = (int64_t)(sum.parts[i].factor / by);
-	}
-	sum.constant /= by;
-	return term->constant % by ? NULL : term_intern(&run->terms, &sum);
-}
-
 /* `by` is above zero. */
 static const struct term *quotient(struct run *run, struct state *state, const struct term *a,
 				   wide by, enum ir_op op, const struct term *b,
 				   const struct ir_type *type)
 {
-	const struct term *result = divide_exactly(run, a, by);
+	const struct term *result = term_divide(&run->terms, a, by);
 
 	if (result)
 		return result;

@@ -204,6 +204,25 @@ static bool window_binds(struct run *run, const struct state *state, const struc
 		  term_parallel(access->pointer.term, access->pointer.window->start)));
 }
 
+/* Whether the size that the buffer was given elsewhere settles the matter. */
+static bool check_kept(struct run *run, struct state *state, const struct access *access)
+{
+	const struct term *size = access->size ? kept_size(run, state, access->pointer.base) : NULL;
+
+	if (!size || size->count)
+		return size && kept_check(run, state, access, size);
+
+	struct sighting sighting = judge_bounds(
+		run, state, access, (struct bounds){ access->pointer.base->term, size });
+
+	if (sighting.outcome == OUTCOME_OPEN ||
+	    (sighting.outcome == OUTCOME_DOUBT &&
+	     (sighting.minor || !term_is_chosen(sighting.measure))))
+		return false;
+	sighting_add(run, &sighting);
+	return true;
+}
+
 void check_access(struct run *run, struct state *state, const struct access *access)
 {
 	const struct symbol *base = access->pointer.base;
@@ -221,7 +240,7 @@ void check_access(struct run *run, struct state *state, const struct access *acc
 				     (struct bounds){ base->term, base->extent });
 	if (worst.site.context)
 		sighting_add(run, &worst);
-	else
+	else if (!check_kept(run, state, access))
 		cursor_check(run, state, access);
 	if (run->plan->trial)
 		trial_access(run, state, access, worst.site.context);

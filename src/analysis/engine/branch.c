@@ -183,13 +183,27 @@ static bool assume_within(struct run *run, struct state *state, const struct ter
 	return !term || facts_assume(&run->terms, &state->known, term, (struct range){ low, high });
 }
 
+/* A counter is the program's own, and so is a field that it keeps count in. */
+static bool is_from_input(const struct term *term)
+{
+	term_each(part, term) {
+		const struct symbol *symbol = part->symbol;
+
+		if (symbol->attacker && symbol->kind != SYMBOL_COUNTER &&
+		    (symbol->kind != SYMBOL_LOAD || !symbol->raw ||
+		     symbol->raw->grades[HAZARD_LARGE] > GRADE_COMPUTED))
+			return true;
+	}
+	return false;
+}
+
 /* small + gap <= big, where a negative unsigned value is huge. */
 static bool assume_order(struct run *run, struct state *state, const struct term *small, int gap,
 			 const struct term *big, const struct ir_type *type)
 {
 	if (type->kind == IR_TYPE_INT && !type->is_signed && type->size >= 4) {
 		if (may_be_negative(state, big)) {
-			if (term_attacker(big) || !assume_within(run, state, big, 0, ENDLESS))
+			if (is_from_input(big) || !assume_within(run, state, big, 0, ENDLESS))
 				return true;
 		}
 		if (may_be_negative(state, small)) {

@@ -162,7 +162,7 @@ static void apply_to_arguments(struct run *run, struct state *state, const struc
 			arg.term->parts[p].symbol->measures = true;
 		if (!arg.base)
 			continue;
-		if (summary->checks & bit && call->stmt->target)
+		if (summary->checks & bit && (call->stmt->target || summary->jumps_out))
 			cursor_hand_over(run, arg);
 		if (summary->used & bit && memory_life(state, arg.base, LIFE_RELEASED))
 			check_pointer(run, state, arg, expr);
@@ -208,6 +208,7 @@ static struct value summarised_result(struct run *run, struct state *state,
 static void apply_summary(states *out, struct run *run, struct state *state,
 			  const struct invocation *call, const struct summary *summary)
 {
+	run->summary->jumps_out |= summary->jumps_out;
 	if (!summary->returns) {
 		state_drop(run, state);
 		return;
@@ -514,15 +515,20 @@ static void call_directly(states *out, struct run *run, struct state *state,
 		graph_function(in->graph, run->site.context->function->unit, symbol);
 	const struct rule *rule =
 		callee && !symbol->system ? NULL : rules_find(in->rules, symbol->name);
+	struct invocation inner = *call;
 
+	run->summary->jumps_out |=
+		ends_with(symbol->name, "longjmp") || same(symbol->name, "throw");
 	if (!rule && !run->plan->strict && hook_is_strlen(state, call, symbol->name))
 		rule = rules_find(in->rules, "strlen");
 	if (starts_with(symbol->name, "va_") && variadic_call(out, run, state, call, symbol->name))
 		return;
-	if (rule)
+	if (rule && container_fits(call, rule))
 		library_call(out, run, state, call, rule);
-	else if (callee)
-		call_function(out, run, state, call, callee);
+	else if (callee || (callee = closure_unwrap(run, state, &inner, symbol->name)))
+		call_function(out, run, state, &inner, callee);
+	else if (closure_wrap(run, state, call, symbol->name))
+		call_finish(out, run, state, call->stmt, call->args[0]);
 	else
 		pass_unknown(out, run, state, call);
 }

@@ -36,8 +36,11 @@ static bool may_read_alike(const struct ir_stmt *a, const struct ir_stmt *b)
 		(a->target->op == b->target->op && a->value->op == b->value->op));
 }
 
-/* Names a statement by its text, and by how many that read the same come before it. */
-static void put_identity(struct buf *out, const struct spot *spot)
+/*
+ * Names a statement by its text, and by how many that read the same come before it. A macro, or
+ * another build, may have put copies in the same place.
+ */
+static void put_identity(struct buf *out, const struct spot *spot, bool count_copies)
 {
 	struct arena scratch = { 0 };
 	const struct ir_body *body = ir_body(spot->function->ir);
@@ -51,7 +54,7 @@ static void put_identity(struct buf *out, const struct spot *spot)
 		for (const struct ir_stmt *at = block->stmts;
 		     stmt && at < block->stmts + block->stmt_count; at++)
 			earlier += (is_before(at->position, stmt->position) ||
-				    (!is_before(stmt->position, at->position) &&
+				    (count_copies && !is_before(stmt->position, at->position) &&
 				     at->number < stmt->number)) &&
 				   may_read_alike(at, stmt) &&
 				   same(words_stmt(&scratch, body, at), text);
@@ -76,9 +79,9 @@ const char *claim_key(struct arena *arena, const struct function *root,
 	for (size_t i = 0; i < seen->chain.len; i++) {
 		struct spot call = spot_of_link(&seen->chain.at[i]);
 
-		put_identity(&key, &call);
+		put_identity(&key, &call, true);
 	}
-	put_identity(&key, &seen->spot);
+	put_identity(&key, &seen->spot, true);
 	if (seen->spot.stmt && seen->spot.expr)
 		buf_printf(&key, "|%s",
 			   words_expr(arena, ir_body(seen->spot.function->ir), seen->spot.expr));
@@ -127,7 +130,7 @@ const char *claim_cause(struct arena *arena, const struct function *root,
 	buf_printf(&cause, "%s|%s|%s|%s", root->file, root->name, kind,
 		   seen->value ? seen->value : "");
 	if (event && event->function && (event->stmt || event->expr))
-		put_identity(&cause, event);
+		put_identity(&cause, event, false);
 	return buf_finish(&cause, arena);
 }
 

@@ -36,6 +36,7 @@ static const struct term *load_count(struct run *run, struct state *state, struc
 			spelled = spelled->a;
 		symbol->kind = SYMBOL_LENGTH;
 		symbol->range.high = (wide)1 << 40;
+		symbol->pieced = memory_content(run, state, container.base)->pieced;
 		symbol->name = arena_printf(
 			&run->terms.arena, "%s.size()",
 			words_expr(&run->terms.arena, run->site.context->body, spelled));
@@ -54,18 +55,23 @@ static void drop(struct run *run, struct state *state, struct value container,
 }
 
 static void resize(struct run *run, struct state *state, struct value container,
-		   const struct term *count)
+		   const struct term *count, const struct symbol *content)
 {
 	struct place elements = elements_of(container), place = count_of(run, container);
 	struct symbol *storage = run_object(run, STORAGE_HEAP, NULL, FILL_UNKNOWN);
 
-	storage->content->foreign = true;
+	if (content) {
+		storage->content = content_blend(run, content, NULL);
+		memory_overwrite(run, state, container, NULL, content_blend(run, content, NULL));
+	} else {
+		storage->content->foreign = true;
+	}
 	memory_store(run, state, &elements, value_of(storage->term));
 	memory_store(run, state, &place, (struct value){ .term = count });
 }
 
 static struct value element(struct run *run, struct state *state, const struct invocation *call,
-			    const struct term *index, bool terminated)
+			    const struct term *index, const struct rule *rule)
 {
 	struct place place = elements_of(call->args[0]);
 	const struct ir_expr *spelled = call->stmt->args[0];
@@ -73,8 +79,13 @@ static struct value element(struct run *run, struct state *state, const struct i
 	struct value elements = memory_load(run, state, &place);
 	const struct ir_type *type = call->stmt->target->type->target;
 
+	const struct clause *from_end = rule_clause(rule, VERB_FROM_END);
+	bool terminated = rule_clause(rule, VERB_TERMINATES);
+
 	if (!type || type->size <= 0 || !elements.base)
 		return (struct value){ 0 };
+	if (from_end)
+		index = term_shift(&run->terms, count, -from_end->operands[1].number);
 	if (!elements.base->extent) {
 		elements.base->extent = term_scale(
 			&run->terms, term_shift(&run->terms, count, terminated), type->size);
@@ -90,38 +101,150 @@ static bool second_is(const struct invocation *call, enum ir_type_kind kind)
 {
 	const struct ir_type *type = call->count > 1 ? call->stmt->args[1]->type : NULL;
 
-	return type && type->kind == kind &&
-	       !(type->target && type->target->name && starts_with(type->target->name, "std::"));
+	return type && type->kind == kind && !type_points_to(type, "std::") &&
+	       type->size == count_type.size;
 }
 
-bool container_change(struct run *run, struct state *state, const struct invocation *call,
-		      const struct rule *rule)
+static bool third_is(const struct invocation *call, enum ir_type_kind kind)
 {
-	const struct clause *sizes = rule_clause(rule, VERB_SIZES);
+	return call->count > 2 && call->stmt->args[2]->type->kind == kind &&
+	       !type_points_to(call->stmt->args[2]->type, "std::");
+}
+
+/* How many elements a range, a counted buffer or a C string has; NULL for other arguments. */
+static const struct term *read_range(struct run *run, struct state *state,
+				     const struct invocation *call)
+{
+	const struct ir_expr *from = call->stmt->args[1];
+	int64_t unit = from->type->target ? from->type->target->size : 0;
+	struct access access = { call->args[1], NULL, false, from };
+
+	if (!second_is(call, IR_TYPE_POINTER) || unit <= 0)
+		return NULL;
+	if (third_is(call, IR_TYPE_INT))
+		access.size = term_scale(&run->terms, call->args[2].term, unit);
+	else if (third_is(call, IR_TYPE_POINTER))
+		access.size = term_add(&run->terms, call->args[2].term, call->args[1].term, -1);
+	else if (type_is_bytes(from->type) && unit == 1)
+		return string_length(run, state, call->args[1], 1);
+	if (!access.size)
+		return NULL;
+	if (!term_is(access.size, 0))
+		check_access(run, state, &access);
+	return arithmetic_quotient(run, state, access.size, unit, &count_type);
+}
+
+static bool second_is_alike(const struct invocation *call)
+{
+	const struct ir_type *own = call->stmt->args[0]->type->target;
+
+	return own && call->count > 1 && call->args[1].base &&
+	       type_points_to(call->stmt->args[1]->type, own->name) && !third_is(call, IR_TYPE_INT);
+}
+
+/* False if the arguments are not ones whose count we can tell. */
+static bool fill(struct run *run, struct state *state, const struct invocation *call)
+{
+	const struct term *count = run_constant(run, 0);
+	const struct symbol *content = NULL;
+
+	if (second_is(call, IR_TYPE_INT)) {
+		check_allocation(run, state, call->args[1], false, call->stmt->args[1]);
+		count = call->args[1].term;
+	} else if (call->count > 1) {
+		count = second_is_alike(call)
+				? load_count(run, state, call->args[1], call->stmt->args[1])
+				: read_range(run, state, call);
+		content = call->args[1].base ? memory_content_at(run, state, call->args[1]) : NULL;
+	}
+	if (count)
+		resize(run, state, call->args[0], count, content);
+	return count;
+}
+
+static struct value give_up(struct run *run, struct state *state, struct value owner)
+{
+	struct place place = elements_of(owner);
+	struct value held = memory_load(run, state, &place);
+
+	memory_store(run, state, &place,
+		     (struct value){ .term = run_constant(run, 0),
+				     .origin = run_origin(run, state, NULL) });
+	return held;
+}
+
+/* Returns as container_change() does. A unique_ptr takes what it is given from another. */
+static uint32_t hold(struct run *run, struct state *state, const struct invocation *call)
+{
+	struct place place = elements_of(call->args[0]);
+	bool moves = second_is_alike(call) &&
+		     type_points_to(call->stmt->args[1]->type, "std::unique_ptr<");
+
+	if (call->count > 1 && !moves && !second_is(call, IR_TYPE_POINTER))
+		return 0;
+	if (call->count == 1) {
+		give_up(run, state, call->args[0]);
+		return 1;
+	}
+
+	struct value held = moves ? give_up(run, state, call->args[1]) : call->args[1];
+
+	memory_store(run, state, &place, held);
+	if (memory_life(state, held.base, LIFE_OWNED))
+		memory_escape(run, state, held);
+	return 1 + moves;
+}
+
+uint32_t container_change(struct run *run, struct state *state, const struct invocation *call,
+			  const struct rule *rule)
+{
+	static const enum verb looking[] = { VERB_COUNTS,   VERB_IS_EMPTY, VERB_ELEMENT,
+					     VERB_FROM_END, VERB_UNWRAPS,  VERB_GIVES_UP };
 	struct value container = call->args[0];
-	struct place elements = elements_of(container);
-	bool alone = call->count == 1;
 
 	if (rule_clause(rule, VERB_DROPS))
 		drop(run, state, container, call->stmt->args[0]);
-	if (rule_clause(rule, VERB_HOLDS) && (alone || second_is(call, IR_TYPE_POINTER))) {
-		memory_store(run, state, &elements,
-			     alone ? (struct value){ .term = run_constant(run, 0),
-						     .origin = run_origin(run, state, NULL) }
-				   : call->args[1]);
-		if (!alone && memory_life(state, call->args[1].base, LIFE_OWNED))
-			memory_escape(run, state, call->args[1]);
-	} else if (sizes && (alone || second_is(call, IR_TYPE_INT))) {
-		if (!alone)
-			check_allocation(run, state, call->args[1], false, call->stmt->args[1]);
-		resize(run, state, container, alone ? run_constant(run, 0) : call->args[1].term);
-	} else if (rule_clause(rule, VERB_GROWS)) {
+	if (rule_clause(rule, VERB_HOLDS))
+		return hold(run, state, call);
+	if (rule_clause(rule, VERB_SIZES))
+		return fill(run, state, call);
+	if (rule_clause(rule, VERB_GROWS)) {
 		resize(run, state, container,
 		       term_shift(&run->terms,
-				  load_count(run, state, container, call->stmt->args[0]), 1));
-	} else {
-		return rule_clause(rule, VERB_COUNTS) || rule_clause(rule, VERB_IS_EMPTY) ||
-		       rule_clause(rule, VERB_ELEMENT) || rule_clause(rule, VERB_UNWRAPS);
+				  load_count(run, state, container, call->stmt->args[0]), 1),
+		       NULL);
+		return 1;
+	}
+	if (rule_clause(rule, VERB_GIVES_UP) && !call->stmt->target)
+		give_up(run, state, container);
+	for (size_t i = 0; i < COUNT(looking); i++)
+		if (rule_clause(rule, looking[i]))
+			return 1;
+	return 0;
+}
+
+bool container_fits(const struct invocation *call, const struct rule *rule)
+{
+	const struct clause *ranged = rule_clause(rule, VERB_RANGED);
+	int64_t unit = 0;
+
+	for (size_t i = 0; ranged && i < rule->clauses.len; i++) {
+		const struct clause *clause = &rule->clauses.at[i];
+
+		if (clause != ranged && clause->verb != VERB_READS && clause->verb != VERB_WRITES)
+			continue;
+		for (int n = 0; n <= (clause != ranged); n++)
+			if (clause->operands[n].kind != OPERAND_PARAM ||
+			    clause->operands[n].number >= call->count)
+				return false;
+
+		const struct ir_type *element =
+			call->stmt->args[clause->operands[0].number]->type->target;
+
+		if (!element || element->size <= 0 || (unit && element->size != unit) ||
+		    element->kind == IR_TYPE_RECORD)
+			return false;
+		unit = element->size;
 	}
 	return true;
 }
@@ -135,6 +258,8 @@ static struct value array_result(struct run *run, const struct invocation *call,
 
 	if (rule_clause(rule, VERB_COUNTS) && count)
 		return value_of(run_constant(run, strtol(count + 1, NULL, 10)));
+	if (rule_clause(rule, VERB_FROM_END))
+		return value_at(run, call->args[0], run_constant(run, array->size));
 	if (!rule_clause(rule, VERB_ELEMENT) || !element || element->size <= 0)
 		return (struct value){ 0 };
 	return call->count == 1
@@ -157,9 +282,12 @@ struct value container_result(struct run *run, struct state *state, const struct
 
 		if (indexed && !second_is(call, IR_TYPE_INT))
 			return (struct value){ 0 };
-		return element(run, state, call, indexed ? call->args[1].term : NULL,
-			       rule_clause(rule, VERB_TERMINATES));
+		return element(run, state, call, indexed ? call->args[1].term : NULL, rule);
 	}
+	if (rule_clause(rule, VERB_FROM_END))
+		return element(run, state, call, NULL, rule);
+	if (rule_clause(rule, VERB_GIVES_UP))
+		return give_up(run, state, call->args[0]);
 	if (rule_clause(rule, VERB_UNWRAPS))
 		return memory_load(run, state, &elements);
 	if (!rule_clause(rule, VERB_COUNTS) && !rule_clause(rule, VERB_IS_EMPTY))

@@ -132,7 +132,9 @@ static void settle(struct sighting *sighting, struct run *run)
 	}
 	if (base->kind == SYMBOL_PARAM && !(best && best->is_pointer))
 		pass_up(run, &pending->access);
-	if (sighting->outcome == OUTCOME_SAFE)
+	if (sighting->outcome == OUTCOME_SAFE ||
+	    (best && best->is_pointer &&
+	     limit_was_reloaded(run, &pending->known, &pending->access)))
 		return;
 	if (best && (sighting->measure = limit_excess(run, &pending->access, best)))
 		cursor_accuse(sighting, run, best);

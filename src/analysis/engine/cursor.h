@@ -43,6 +43,8 @@ const struct term *limit_excess(struct run *run, const struct access *access,
 				const struct limit *limit);
 bool limit_covers(struct run *run, const facts *known, const struct access *access,
 		  const struct limit *limit);
+/* Whether it is within an end that the list of limits had no room for. */
+bool limit_was_reloaded(struct run *run, const facts *known, const struct access *access);
 
 /* accuse.c */
 

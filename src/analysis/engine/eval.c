@@ -94,6 +94,11 @@ bool type_is_bytes(const struct ir_type *type)
 		 (type->target->size == 1 || same(type->target->name, "wchar_t"))));
 }
 
+bool type_points_to(const struct ir_type *type, const char *prefix)
+{
+	return type->target && type->target->name && starts_with(type->target->name, prefix);
+}
+
 int64_t type_code(const struct ir_type *type)
 {
 	return (type->size & 255) << 8 | type->kind << 1 | type->is_signed;

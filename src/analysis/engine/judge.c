@@ -174,8 +174,8 @@ void judge_possible(struct sighting *sighting, const facts *known, const struct 
 		blame(sighting, symbol);
 		sighting->damaged |= symbol->kind == SYMBOL_LOST;
 		/* What a product is at the least rests on facts that are not linear. */
-		if (!symbol->chosen ||
-		    (symbol->op == IR_MUL && part->factor < 0 && direction > 0)) {
+		if (!symbol->chosen || ((symbol->op == IR_MUL || symbol->pieced) &&
+					part->factor < 0 && direction > 0)) {
 			if (!sighting->unknown || is_suspect(symbol))
 				sighting->unknown = symbol;
 			suspect |= is_suspect(symbol);
@@ -267,6 +267,16 @@ static bool has_lost_bound(const facts *known, const struct symbol *counter)
 	return counter->tested;
 }
 
+/* The last test was of what a loop has made of these very values, in a way that we do not know. */
+static bool is_behind_lost_count(const struct sighting *sighting, const struct term *excess)
+{
+	const struct term *tested = sighting->trail ? sighting->trail->tested : NULL;
+	const struct symbol *count = tested && tested->count == 1 ? tested->parts[0].symbol : NULL;
+
+	return count && count->kind == SYMBOL_MERGE && !count->junction && !count->chosen &&
+	       !count->is_address && count->id > term_age(excess);
+}
+
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
 		  const struct term *excess)
 {
@@ -313,6 +323,9 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 		sighting->outcome = OUTCOME_OPEN;
 	if (counter && sighting->outcome == OUTCOME_BAD && term_factor(excess, counter) > 0 &&
 	    has_lost_bound(known, counter))
+		sighting_refute(sighting);
+	if (sighting->outcome == OUTCOME_BAD && high <= NEAR_MISS &&
+	    is_behind_lost_count(sighting, excess))
 		sighting_refute(sighting);
 	/* A search that may end early, but whose own test lets it go a little too far. */
 	if (counter && excess->count == 1 && sighting->outcome == OUTCOME_OPEN &&

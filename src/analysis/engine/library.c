@@ -58,6 +58,14 @@ static const struct term *size_of(const struct model *model, const struct clause
 	const struct term *size = operand_value(model, &clause->operands[1]).term;
 	const struct term *times = operand_value(model, &clause->operands[2]).term;
 
+	const struct clause *ranged = clause_of(model, VERB_RANGED);
+
+	if (ranged && operand_expr(model, &clause->operands[1])->type->kind == IR_TYPE_POINTER)
+		return term_add(&model->run->terms, size,
+				operand_value(model, &ranged->operands[0]).term, -1);
+	if (ranged)
+		times = run_constant(model->run,
+				     operand_expr(model, &ranged->operands[0])->type->target->size);
 	if (size && times)
 		size = arithmetic_product(model->run, size, times);
 	return term_scale(&model->run->terms, size, model->unit);
@@ -154,11 +162,15 @@ static struct symbol *content_for(struct model *model, int64_t number)
 	vec_each(clause, &model->rule->clauses) {
 		if (clause->verb != VERB_FLOWS || !names(&clause->operands[1], number))
 			continue;
-		for (uint32_t i = 0; i < model->call->count; i++)
-			if (names(&clause->operands[0], i) && model->call->args[i].base)
-				content = content_blend(
-					run, content,
-					memory_content_at(run, model->state, model->call->args[i]));
+		for (uint32_t i = 0; i < model->call->count; i++) {
+			if (!names(&clause->operands[0], i) || !model->call->args[i].base)
+				continue;
+			content = content_blend(
+				run, content,
+				memory_content_at(run, model->state, model->call->args[i]));
+			content->pieced |= type_points_to(model->call->stmt->args[i]->type,
+							  "std::basic_string");
+		}
 	}
 	if (cleans)
 		content->cleaned |=
@@ -284,6 +296,7 @@ static bool is_only_read(const struct model *model, uint32_t number)
 	    (prints && prints->operands[0].number < number))
 		return true;
 	if (clause_on(model, VERB_INPUT, 1, number) || clause_on(model, VERB_FLOWS, 1, number) ||
+	    (number && type_points_to(type, "std::unique_ptr<")) ||
 	    (type->target && type->target->kind == IR_TYPE_POINTER))
 		return false;
 	for (size_t i = 0; i < COUNT(reading); i++)
@@ -333,8 +346,10 @@ static void change_arguments(struct model *model)
 		format_scan(model->run, model->state, model->call, count, model->unit,
 			    content_for(model, count + 1));
 	}
-	bool settled = count && model->call->args[0].base &&
-		       container_change(model->run, model->state, model->call, model->rule);
+	uint32_t settled =
+		count && model->call->args[0].base
+			? container_change(model->run, model->state, model->call, model->rule)
+			: 0;
 
 	for (uint32_t i = settled; i < count; i++) {
 		change_argument(model, i);
@@ -401,6 +416,10 @@ static struct value found_within(struct model *model, const struct clause *withi
 {
 	struct run *run = model->run;
 	struct value buffer = operand_value(model, &within->operands[0]);
+
+	if (clause_of(model, VERB_RANGED) && clause_of(model, VERB_WRITES))
+		return value_at(run, buffer, size_of(model, clause_of(model, VERB_WRITES)));
+
 	const struct clause *sized = clause_on(model, VERB_READS, 0, within->operands[0].number);
 	bool is_string = clause_on(model, VERB_STRING, 0, within->operands[0].number);
 	const struct term *size = sized	      ? size_of(model, sized)
@@ -576,6 +595,8 @@ void library_call(states *out, struct run *run, struct state *state, const struc
 			       .unit = rule_clause(rule, VERB_WIDE) ? 4 : 1 };
 	const struct clause *releases = rule_clause(rule, VERB_RELEASES);
 
+	if (checked_call(out, run, state, call, rule_clause(rule, VERB_CHECKED)))
+		return;
 	vec_each(clause, &rule->clauses)
 		check_clause(&model, clause);
 	if (rule_clause(rule, VERB_ASSERTS))

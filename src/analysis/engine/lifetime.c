@@ -1,7 +1,8 @@
 /* Pointers that must not be used (null, freed, unset or dangling), and resources that are lost. */
 #include "run.h"
 
-enum { NULL_PAGE = 4096 };
+/* To see another build, a macro is defined as 1, though it may have been meant for a string. */
+enum { NULL_PAGE = 4096, DEFINED_MACRO = 1 };
 
 static const struct ir_expr *pointer_in(const struct ir_expr *expr)
 {
@@ -40,6 +41,12 @@ static void report_null(struct run *run, const struct state *state, struct value
 		/* Running out of memory is rare; a search or a parse fails whenever input wants. */
 		sighting.minor = !failure || sighting.minor || !pointer.origin->on_demand;
 	}
+	/* What another build sets to NULL is most often a call that it lacks, or that has failed.
+	 */
+	if (pointer.origin && pointer.origin->site.stmt &&
+	    pointer.origin->site.stmt->build_condition &&
+	    !(run->site.stmt && run->site.stmt->build_condition))
+		sighting_refute(&sighting);
 	if (pointer.base && pointer.base->may_fail && !state_guesses(state))
 		sighting.outcome = OUTCOME_BAD;
 	report(run, &sighting, pointer_in(expr), "the pointer is NULL");
@@ -75,7 +82,8 @@ bool check_pointer(struct run *run, struct state *state, struct value pointer,
 
 	if (state->dead)
 		return false;
-	if (!base && (pointer.term->count || pointer.term->constant >= NULL_PAGE))
+	if (!base && (pointer.term->count || pointer.term->constant >= NULL_PAGE ||
+		      pointer.term->constant == DEFINED_MACRO))
 		return true;
 
 	struct range range =
@@ -117,10 +125,11 @@ void check_set(struct run *run, const struct state *state, const struct term *va
 
 	struct sighting sighting = sighting_at(run, state, FAULT_UNSET, expr);
 	/* A helper that was to set it may fail only for reasons that cannot arise here. */
+	const struct ir_expr *first = symbol->site.expr;
 	struct origin declared = {
 		.site = symbol->site,
-		.returned = expr->op == IR_LOCAL &&
-			    run->site.context->body->variables[expr->variable].address_taken
+		.returned = first && first->op == IR_LOCAL &&
+			    symbol->site.context->body->variables[first->variable].address_taken
 	};
 
 	judge_certain(&sighting, arena_copy(&run->terms.arena, &declared, sizeof(declared)));

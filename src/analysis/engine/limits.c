@@ -166,6 +166,22 @@ static bool are_neighbours(const struct symbol *field, const struct symbol *othe
 	       distance <= NEIGHBOUR_BYTES;
 }
 
+/* `buflen` is the length of `buf`, though another cursor may move in step with that one. */
+static bool measures_another(const struct run *run, const struct symbol *length,
+			     const struct symbol *base)
+{
+	for (uint32_t i = 0; length->kind == SYMBOL_PARAM && length->name &&
+			     i < ir_body(run->root->ir)->param_count;
+	     i++) {
+		const struct symbol *other = run->params[i];
+
+		if (other != base && type_is_bytes(other->type) && other->name && other->name[1] &&
+		    starts_with(length->name, other->name))
+			return true;
+	}
+	return false;
+}
+
 /* A length that the offset has been compared with. */
 void limits_note_lengths(struct run *run, const struct state *state, const struct access *access)
 {
@@ -184,7 +200,7 @@ void limits_note_lengths(struct run *run, const struct state *state, const struc
 			const struct symbol *symbol = part->symbol;
 
 			if (symbol->kind == base->kind && !term_factor(address, symbol) &&
-			    symbol_is_length(symbol) &&
+			    symbol_is_length(symbol) && !measures_another(run, symbol, base) &&
 			    (symbol->kind == SYMBOL_PARAM ||
 			     (symbol->kind == SYMBOL_LOAD && are_neighbours(symbol, base))))
 				add_limit(run, base,
@@ -207,6 +223,21 @@ bool limit_covers(struct run *run, const facts *known, const struct access *acce
 	const struct term *excess = limit_excess(run, access, limit);
 
 	return excess && facts_at_most(known, excess, 0, run_constant(run, 0));
+}
+
+bool limit_was_reloaded(struct run *run, const facts *known, const struct access *access)
+{
+	vec_each(fact, known) {
+		if (!term_factor((*fact)->form, access->pointer.base))
+			continue;
+		term_each(part, (*fact)->form)
+			if (part->symbol->is_address && part->symbol != access->pointer.base &&
+			    (symbol_is_end(part->symbol) || part->symbol->kind == SYMBOL_MERGE) &&
+			    limit_covers(run, known, access,
+					 &(struct limit){ .end = part->symbol->term }))
+				return true;
+	}
+	return false;
 }
 
 bool cursor_has(struct run *run, const struct state *state, struct value pointer,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "run.h"
+#include "spoor/lex.h"
 
 /* A header that is copied out of the input holds the same values as the input does. */
 struct copy {
@@ -74,6 +75,7 @@ struct symbol *content_blend(struct run *run, const struct symbol *a, const stru
 	blend->vetted = worse->vetted;
 	blend->sifted = worse->sifted;
 	blend->cleaned = worse->cleaned & harmless_for(other);
+	blend->pieced = a->pieced || b->pieced;
 	blend->foreign = a->foreign || b->foreign;
 	blend->inputs = a->inputs | b->inputs;
 	return blend;
@@ -101,6 +103,14 @@ struct symbol *content_merge(struct run *run, const struct symbol *a, const stru
 	return merged;
 }
 
+static bool is_text_object(const struct ir_type *type)
+{
+	return type && type->target && type->target->is_const &&
+	       (type_points_to(type, "std::basic_string") ||
+		type_points_to(type, "std::vector<char") ||
+		type_points_to(type, "std::vector<unsigned char"));
+}
+
 /* Bytes that a caller or a library hands over for parsing, as opposed to a program's own tables. */
 static bool holds_raw_input(const struct run *run, const struct symbol *base)
 {
@@ -118,7 +128,7 @@ static bool holds_raw_input(const struct run *run, const struct symbol *base)
 	if (type->target && type->target->kind == IR_TYPE_VOID)
 		return type->target->is_const || taint_entry(analysis_inputs(run->analysis)->taint,
 							     run->root) == ENTRY_HANDLER;
-	return type_is_bytes(type) ||
+	return type_is_bytes(type) || is_text_object(type) ||
 	       (type_is_bytes(type->target) &&
 		taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_MAIN);
 }
@@ -140,6 +150,8 @@ static struct symbol *first_content(struct run *run, struct symbol *base)
 	else if (content->foreign)
 		content->attacker = run_taint(run, &base->site, TAINT_CONTENT);
 	content->chosen = content->attacker && holds_raw_input(run, base);
+	content->pieced = content->chosen && is_text_object(base->type) &&
+			  !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
 	return content;
 }
 
@@ -307,6 +319,16 @@ static bool is_before_input(const struct place *place)
 	       place->pointer.term->constant < 0 && !base->limits;
 }
 
+/* These come through a descriptor as input does, but the kernel sees to it that they add up. */
+static bool is_from_kernel(const struct ir_expr *expr)
+{
+	return expr && expr->op == IR_FIELD &&
+	       lex_among(
+		       expr->field->record->name + strcspn(expr->field->record->name, " ") + 1,
+		       "inotify_event fanotify_event_metadata signalfd_siginfo nlmsghdr nlattr rtattr "
+		       "nfattr cmsghdr");
+}
+
 static void describe_load(struct run *run, struct symbol *symbol, const struct place *place,
 			  struct symbol *content)
 {
@@ -323,7 +345,8 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 	symbol->inputs = content->inputs;
 	symbol->attacker = content->attacker;
 	if (content->chosen) {
-		symbol->chosen = !symbol->is_address && !is_before_input(place);
+		symbol->chosen =
+			!symbol->is_address && !is_before_input(place) && !is_from_kernel(expr);
 		symbol->vetted = place->type->size > 1 ? content->sifted : NULL;
 		symbol->source = content->source ? content->source : content;
 		if (symbol->chosen && expr && expr->op == IR_FIELD && place->pointer.base->storage)
@@ -373,11 +396,40 @@ static struct value read_lasting(struct run *run, struct place place, struct sym
 	return value_of(symbol->term);
 }
 
+/* In `parser->input->end`, it stays the same though `parser->input` has to be read again. */
+static struct value read_held_end(struct run *run, const struct place *place,
+				  struct symbol *content)
+{
+	const struct symbol *holder = place->pointer.base;
+	bool made;
+	struct symbol *end = symbol_intern(&made, &run->terms, SYMBOL_LOAD, holder->a, NULL,
+					   (int64_t)place->pointer.term->constant);
+
+	if (made) {
+		describe_load(run, end, place, content);
+		end->age = term_age(holder->a);
+	}
+	return value_of(end->term);
+}
+
 /* A header that was read into a local changes only by calls that are given its address. */
 static bool is_local_input(struct run *run, const struct state *state, struct symbol *base)
 {
 	return base->storage == STORAGE_STACK && !run->plan->strict && holds_record(base) &&
 	       memory_content(run, state, base)->chosen;
+}
+
+/* That an index falls on an element which was never set may take a path that cannot happen. */
+static struct value zero_in(struct run *run, const struct place *place,
+			    const struct symbol *content)
+{
+	struct origin origin = { .site = content->site, .returned = true };
+	bool varies = !term_parallel(place->pointer.term, place->pointer.base->term);
+
+	return (struct value){
+		.term = run_constant(run, 0),
+		.origin = varies ? arena_copy(&run->terms.arena, &origin, sizeof(origin)) : NULL
+	};
 }
 
 /* `*lasting` says whether the next load would give the same, with no slot to remember it. */
@@ -393,12 +445,14 @@ static struct value read_unwritten(bool *lasting, struct run *run, const struct 
 	/* The end of the input does not move under a parser, though helpers may set and restore it.
 	 */
 	if (is_input_end(place) && !base->storage && !run->plan->strict) {
+		if (base->kind == SYMBOL_LOAD && base->a && !is_overlapped(run, state, place))
+			return read_held_end(run, place, content);
 		stale = false;
 		content = base->content ? base->content : content;
 	}
 	*lasting = !stale && !is_overlapped(run, state, place);
 	if (*lasting && content->fill == FILL_ZERO)
-		return (struct value){ .term = run_constant(run, 0) };
+		return zero_in(run, place, content);
 	if (*lasting && content->fill == FILL_UNSET && !base->escaped &&
 	    term_parallel(place->pointer.term, base->term))
 		return value_of(run_symbol(run, SYMBOL_UNSET, place->type, place->expr)->term);
@@ -623,6 +677,8 @@ void memory_overwrite(struct run *run, struct state *state, struct value pointer
 	/* What is written from the start is what will be read, though old bytes lie behind it. */
 	if (!whole && !(content->fill == FILL_ZERO && old->fill == FILL_ZERO))
 		content = content_blend(run, content, from_start ? NULL : old);
+	/* We cannot say which of the object's bytes are this array's, and the rest are no input. */
+	content->chosen &= !pointer.window || old->chosen;
 	memory_set_content(run, state, base, content);
 }
 

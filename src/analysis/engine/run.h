@@ -99,7 +99,8 @@ struct symbol *run_object(struct run *run, enum storage storage, const struct te
 			  enum fill fill);
 enum attacker run_taint(struct run *run, const struct site *site, enum taint_level level);
 bool type_is_bytes(const struct ir_type *type); /* a pointer to characters or void */
-int64_t type_code(const struct ir_type *type);	/* equal for scalars that hold the same values */
+bool type_points_to(const struct ir_type *type, const char *prefix); /* of the target's name */
+int64_t type_code(const struct ir_type *type); /* equal for scalars that hold the same values */
 bool type_is_scalar(const struct ir_type *type);
 bool variable_in_memory(const struct ir_variable *variable);
 
@@ -171,14 +172,29 @@ bool hook_is_strlen(const struct state *state, const struct invocation *call,
 bool variadic_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		   const char *name);
 
+/* checked.c. The same, for a rule with this clause, which may be NULL. */
+bool checked_call(states *out, struct run *run, struct state *state, const struct invocation *call,
+		  const struct clause *checked);
+
 /* container.c. The container is the first argument. */
 
-/* Returns whether the rule says all that the call does to it. */
-bool container_change(struct run *run, struct state *state, const struct invocation *call,
-		      const struct rule *rule);
+/* Returns for how many of the first arguments that is all that the call does. */
+uint32_t container_change(struct run *run, struct state *state, const struct invocation *call,
+			  const struct rule *rule);
 /* With no term if the rule does not give one. */
 struct value container_result(struct run *run, struct state *state, const struct invocation *call,
 			      const struct rule *rule);
+
+/* False for an algorithm whose iterators are no pointers. */
+bool container_fits(const struct invocation *call, const struct rule *rule);
+
+/* closure.c. These are for the calls of a std::function's methods, and pass over any other. */
+
+bool closure_wrap(struct run *run, struct state *state, const struct invocation *call,
+		  const char *name);
+/* If what it holds is known, gives that and makes `call` a call of it. */
+const struct function *closure_unwrap(struct run *run, struct state *state, struct invocation *call,
+				      const char *name);
 
 /* globals.c */
 
@@ -255,6 +271,11 @@ bool cursor_is_kept_length(const struct term *term);
 
 /* In a buffer of unknown size, at a place that input gives and nothing checks. */
 void trust_check_blind(struct run *run, const struct state *state, const struct access *access);
+/* Of a buffer in a field or a global, as it was allocated elsewhere; or NULL. */
+const struct term *kept_size(struct run *run, struct state *state, const struct symbol *base);
+/* For such a size that is not fixed. False if it shows nothing either way. */
+bool kept_check(struct run *run, const struct state *state, const struct access *access,
+		const struct term *size);
 void check_shortfall(struct run *run, const struct state *state, const struct access *access);
 /* The pointer is passed to a function that checks it, and whose result is used. */
 void cursor_hand_over(struct run *run, struct value pointer);

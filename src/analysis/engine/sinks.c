@@ -9,6 +9,16 @@ static bool crosses_boundary(enum fault fault, enum attacker attacker)
 	return attacker && (fault != FAULT_FORMAT || attacker != ATTACKER_CALLER);
 }
 
+static bool is_typed_in(const struct symbol *content)
+{
+	const struct ir_stmt *read = content->source ? content->source->site.stmt : NULL;
+
+	for (uint32_t i = 0; read && i < read->arg_count; i++)
+		if (read->args[i]->op == IR_GLOBAL && same(read->args[i]->symbol->name, "stdin"))
+			return true;
+	return false;
+}
+
 static void judge_text(struct sighting *sighting, const struct symbol *content)
 {
 	bool cleaned = content->cleaned >> fault_kinds[sighting->fault].attack_class & 1;
@@ -31,7 +41,7 @@ static void judge_text(struct sighting *sighting, const struct symbol *content)
 	/* A name that is handed down is nearly always the user's, though a list of them may be a
 	 * file. */
 	sighting->minor |= sighting->fault == FAULT_PATH && content->attacker < ATTACKER_NETWORK &&
-			   content->inputs;
+			   (content->inputs || is_typed_in(content));
 }
 
 void check_text(struct run *run, struct state *state, enum fault fault, struct value text,

@@ -188,7 +188,7 @@ void string_note_store(struct run *run, struct state *state, const struct place 
 /* A character that is not zero lies before the end of its string. */
 void string_note_nonzero(struct run *run, struct state *state, const struct symbol *character);
 
-/* join.c */
+/* join.c, paths.c and invariant.c */
 
 /* A symbol that stands for one term on one path, and for another on the other. */
 struct merge {

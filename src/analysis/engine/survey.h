@@ -136,6 +136,7 @@ enum { REACH_PARAMS = 6, REACH_VARIES = INT32_MAX };
 struct summary {
 	long cost; /* of following it, in steps */
 	bool returns;
+	bool jumps_out; /* some path leaves by longjmp() or an exception */
 	struct range result;
 	enum attacker result_attacker;
 	bool result_chosen;

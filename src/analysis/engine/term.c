@@ -228,6 +228,24 @@ const struct term *term_scale(struct terms *terms, const struct term *term, wide
 	return sum_scale(&sum, factor) ? term_intern(terms, &sum) : NULL;
 }
 
+const struct term *term_divide(struct terms *terms, const struct term *term, wide by)
+{
+	if (!term || by == 1)
+		return term;
+
+	struct sum sum = sum_of(term);
+
+	for (int i = 0; i < sum.count; i++) {
+		if (sum.parts[i].factor % by)
+			return NULL;
+		sum.parts[i].factor = (int64_t)(sum.parts[i].factor / by);
+	}
+	if (sum.constant % by)
+		return NULL;
+	sum.constant /= by;
+	return term_intern(terms, &sum);
+}
+
 bool term_is(const struct term *term, wide constant)
 {
 	return !term->count && term->constant == constant;

@@ -129,6 +129,7 @@ struct symbol {
 	struct symbol *outer;
 	const struct copy *copy; /* if its bytes are those of some input */
 	uint16_t cleaned;	 /* for these attack classes */
+	bool pieced; /* a string was cut, joined or handed down, so its least length is not known */
 
 	bool bounded;  /* some path has a fact about it alone */
 	uint32_t mark; /* scratch, for traversals */
@@ -188,6 +189,7 @@ const struct term *term_shift(struct terms *terms, const struct term *term, wide
 const struct term *term_add(struct terms *terms, const struct term *a, const struct term *b,
 			    wide factor);
 const struct term *term_scale(struct terms *terms, const struct term *term, wide factor);
+const struct term *term_divide(struct terms *terms, const struct term *term, wide by); /* exactly */
 
 bool term_is(const struct term *term, wide constant);
 bool term_parallel(const struct term *a, const struct term *b); /* they differ by a constant */

@@ -146,6 +146,15 @@ static bool is_looked_at(const struct symbol *symbol, int depth)
 	       (symbol->chosen && !term_is_wild(symbol->term));
 }
 
+static bool is_related(const facts *known, const struct symbol *symbol)
+{
+	vec_each(fact, known)
+		if ((*fact)->relates && symbol->kind == SYMBOL_RESULT &&
+		    term_factor((*fact)->form, symbol))
+			return true;
+	return false;
+}
+
 /* A part of an offset or a size that input gives, and that nothing has looked at. */
 static const struct symbol *blind_part(const struct state *state, const struct term *term,
 				       wide least)
@@ -154,6 +163,7 @@ static const struct symbol *blind_part(const struct state *state, const struct t
 		const struct symbol *symbol = part->symbol;
 
 		if (part->factor < 0 || !symbol->attacker || is_element(symbol) ||
+		    is_related(&state->known, symbol) ||
 		    grade_of(symbol, HAZARD_INDEX, OPERAND_DEPTH) < GRADE_UNCHECKED ||
 		    is_looked_at(symbol, OPERAND_DEPTH))
 			continue;

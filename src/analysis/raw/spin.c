@@ -363,12 +363,23 @@ static void spin_call(struct spinning *at, const struct ir_stmt *stmt)
 		 stmt->target->type);
 }
 
+static bool adds_to_itself(const struct ir_stmt *stmt)
+{
+	const struct ir_expr *sum = ir_uncast(stmt->value);
+
+	return stmt->target->op == IR_FIELD && (sum->op == IR_ADD || sum->op == IR_SUB) &&
+	       ir_uncast(sum->a)->op == IR_FIELD &&
+	       ir_uncast(sum->a)->field == stmt->target->field && ir_uncast(sum->b)->op != IR_INT;
+}
+
 static void spin_statement(struct spinning *at, const struct ir_stmt *stmt)
 {
 	at->stmt = stmt;
 	if (stmt->kind == IR_CALL) {
 		spin_call(at, stmt);
 	} else if (stmt->kind == IR_ASSIGN) {
+		if (adds_to_itself(stmt))
+			at->raw->knots.at[shared_knot(at, stmt->target)].is_tally = true;
 		value_of(at, stmt->target->a);
 		value_of(at, stmt->target->b);
 		web_copy(at->raw, value_of(at, stmt->value), store_knot(at, stmt->target),

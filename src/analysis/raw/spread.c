@@ -90,6 +90,8 @@ static struct rawness output_of(const struct knot *knot)
 {
 	struct rawness out = knot->held;
 
+	if (knot->is_tally)
+		lower_grades(&out, GRADE_COMPUTED);
 	for (int hazard = 0; hazard < HAZARD_COUNT; hazard++) {
 		if (knot->checks & CHECK(hazard))
 			lower_grade(&out, hazard, GRADE_CHECKED);

@@ -16,6 +16,7 @@ struct knot {
 	bool is_constant;    /* its value is held.low */
 	bool is_shared;	     /* a field, a global, a result: one user's test is not another's */
 	bool is_filled;	     /* by some strand */
+	bool is_tally;	     /* it adds up what has passed, as the level of a buffer does */
 	bool is_mixed;	     /* the program also puts numbers of its own here */
 };
 

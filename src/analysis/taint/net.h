@@ -175,7 +175,8 @@ struct taint {
 	struct net *net;
 	bool owns_net;
 	struct mark *deployed, *all;
-	struct raw *raw; /* NULL when tracing */
+	struct raw *raw;     /* NULL when tracing */
+	struct sizes *sizes; /* likewise */
 };
 
 /* net.c. A type says how deep to go; all of these accept node 0. */

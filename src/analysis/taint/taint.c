@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "../raw/raw.h"
+#include "../sizes/sizes.h"
 #include "net.h"
 #include "spoor/hash.h"
 
@@ -61,6 +62,7 @@ struct taint *taint_build_with(const struct graph *graph, const struct rules *ru
 	taint->deployed = net_solve(net, true, NULL);
 	taint->all = options->tracing ? NULL : net_solve(net, false, NULL);
 	taint->raw = options->tracing ? NULL : raw_build(taint);
+	taint->sizes = options->tracing ? NULL : sizes_build(graph, rules);
 	net->options.foreign = NULL;
 	return taint;
 }
@@ -116,6 +118,7 @@ void taint_free(struct taint *taint)
 	if (taint->owns_net)
 		net_free(taint->net);
 	raw_free(taint->raw);
+	sizes_free(taint->sizes);
 	free(taint->deployed);
 	free(taint->all);
 	free(taint);
@@ -358,6 +361,7 @@ uint64_t taint_digest(const struct taint *taint, const struct function *function
 			}
 		}
 	}
+	sum = hash_number(sum, sizes_digest(taint->sizes, function));
 	return hash_number(sum, raw_digest(taint->raw, function));
 }
 

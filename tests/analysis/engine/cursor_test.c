@@ -168,6 +168,38 @@ TEST(a_callee_is_told_how_much_is_there)
 		"}\n");
 }
 
+TEST(a_length_is_not_taken_below_zero_or_for_another_buffer)
+{
+	EXPECT_C(
+		"static int last(const unsigned char *p, long len, long trim) {\n"
+		"  const unsigned char *end = p + len, *at = p;\n"
+		"  while (at < end && *at) at++;\n"
+		"  return len - trim >= 1 ? end[-1 - trim] : 0;\n"
+		"}\n"
+		"int trimmed(const unsigned char *p, long len, int *trim) { return last(p, len, *trim); }\n"
+		"void copy(const char *text, int *count, char *buf, int buflen) {\n"
+		"  char *to = buf, *end = buf + buflen;\n"
+		"  if (text[0] == '-') text++;\n"
+		"  while (*text && to < end) *to++ = *text++;\n"
+		"}\n");
+}
+
+TEST(an_end_stays_where_it_is_across_calls)
+{
+	EXPECT_C(
+		"struct input { const unsigned char *limit; };\n"
+		"struct parser { struct input *input; };\n"
+		"static void swap(struct parser *v, int n) { if (n > 0) { v->input++; swap(v, n - 1); } }\n"
+		"int fixed(const unsigned char *p, struct parser *v) {\n"
+		"  if (p + 2 > v->input->limit) return 0;\n"
+		"  unsigned count = p[1], sum = 0;\n"
+		"  if (p[0]) swap(v, p[0]);\n"
+		"  if (p + 2 + 6 * count > v->input->limit) return 0;\n"
+		"  for (p += 2; count > 0; count--, p += 6) sum ^= p[5];\n"
+		"  return sum;\n"
+		"}\n");
+}
+
 RUN_TESTS(CASE(a_callee_is_told_how_much_is_there),
 	  CASE(a_caller_meets_what_a_large_function_needs),
 	  CASE(steps_of_four_fit_a_length_that_four_divides),
@@ -175,4 +207,6 @@ RUN_TESTS(CASE(a_callee_is_told_how_much_is_there),
 	  CASE(a_cursor_and_its_end), CASE(a_buffer_and_its_length),
 	  CASE(records_that_give_their_own_length), CASE(the_second_round_needs_a_check_as_well),
 	  CASE(a_macro_that_checks_against_the_parsers_state), CASE(a_caller_may_have_checked),
-	  CASE(aligned_lengths_and_unequal_pointers_are_enough))
+	  CASE(aligned_lengths_and_unequal_pointers_are_enough),
+	  CASE(a_length_is_not_taken_below_zero_or_for_another_buffer),
+	  CASE(an_end_stays_where_it_is_across_calls))

@@ -268,6 +268,70 @@ TEST(bytes_that_are_put_together_keep_their_range)
 		 "}\n");
 }
 
+TEST(checked_arithmetic_says_what_it_gave)
+{
+	EXPECT_C(
+		"void *fixed(FILE *f) {\n"
+		"  unsigned n[2], size;\n"
+		"  if (fread(n, 4, 2, f) != 2 || __builtin_mul_overflow(n[0], n[1], &size) || size > 4096) return 0;\n"
+		"  return malloc(n[0] * n[1]);\n"
+		"}\n"
+		"int flawed(FILE *f) {\n"
+		"  static char table[256]; unsigned char at; int c = getc(f);\n"
+		"  return c < 0 || __builtin_add_overflow(c, 1, &at) ? 0 : table[at + 1]; // confirmed 125\n"
+		"}\n");
+}
+
+TEST(a_mode_and_its_length_stay_together)
+{
+	EXPECT_C(
+		"static void copy(char *to, const void *from, int len, int family) {\n"
+		"  if (family != 2 && family != 10) return;\n"
+		"  if ((family == 2 && len != 4) || (family == 10 && len != 16)) return;\n"
+		"  if (family == 2) memcpy(to, from, 4); else memcpy(to, from, 16);\n"
+		"}\n"
+		"void fixed(char *to, const void *from, int len, int family) { copy(to, from, len, family); }\n");
+}
+
+TEST(the_kernel_s_records_add_up)
+{
+	EXPECT_C(
+		"#include <sys/inotify.h>\n"
+		"struct own { int a, b, c; unsigned len; };\n"
+		"int events(int fd) {\n"
+		"  char buf[4096]; int n = 0, len = read(fd, buf, sizeof(buf));\n"
+		"  for (char *p = buf; p < buf + len; p += 16 + ((struct inotify_event *)p)->len) n++;\n"
+		"  return n;\n"
+		"}\n");
+}
+
+TEST(a_second_loop_takes_up_the_count_of_the_first)
+{
+	EXPECT_C(
+		"static long number(const unsigned char *p, size_t count) {\n"
+		"  long n = 0; unsigned char c = *p;\n"
+		"  while (count > 8) { --count; if (c) return -1; c = *++p; }\n"
+		"  while (--count > 0) { n = n << 8 | c; c = *++p; }\n"
+		"  return n;\n"
+		"}\n"
+		"long fixed(FILE *f) { unsigned char b[12]; return fread(b, 1, 12, f) == 12 ? number(b, 12) & 1 : 0; }\n");
+}
+
+TEST(an_element_may_be_unset_only_on_a_path_that_cannot_happen)
+{
+	EXPECT_C(
+		"struct item { int id; };\n"
+		"struct heap { struct item **at; int room, used; };\n"
+		"int fixed(struct heap *h) {\n"
+		"  if (h->used >= h->room) {\n"
+		"    struct item **more = calloc(1024, sizeof(*more));\n"
+		"    if (!more) return -1;\n"
+		"    h->at = more;\n"
+		"  }\n"
+		"  return h->used > 0 && h->used < 99 ? h->at[h->used / 2]->id : 0; // ambiguous 476\n"
+		"}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -287,4 +351,7 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(what_lies_before_a_callers_buffer_is_not_input),
 	  CASE(a_copy_of_a_strings_bytes_keeps_its_length),
 	  CASE(where_strtol_stopped_is_no_end_of_a_buffer),
-	  CASE(bytes_that_are_put_together_keep_their_range))
+	  CASE(bytes_that_are_put_together_keep_their_range),
+	  CASE(checked_arithmetic_says_what_it_gave), CASE(a_mode_and_its_length_stay_together),
+	  CASE(the_kernel_s_records_add_up), CASE(a_second_loop_takes_up_the_count_of_the_first),
+	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen))

@@ -97,9 +97,62 @@ TEST(a_divisor_wraps_to_zero)
 		"size_t fixed(struct head *h) { size_t row = (size_t)h->width * h->channels + 1; return 9000 / row; }\n");
 }
 
+TEST(a_buffer_keeps_the_size_that_it_was_allocated_with)
+{
+	EXPECT_C(
+		"struct conn { char *line, *other; };\n"
+		"static char *name;\n"
+		"void conn_open(struct conn *c) { char *line = malloc(64); c->line = line; c->other = malloc(8); }\n"
+		"void conn_lend(struct conn *c, char *to) { c->other = to; }\n"
+		"void start(void) { name = calloc(10, 8); }\n"
+		"void flawed(struct conn *c, int fd) { recv(fd, c->line, 128, 0); } // confirmed 787\n"
+		"void fixed(struct conn *c, int fd) { recv(fd, c->line, 64, 0); }\n"
+		"void unknown(struct conn *c, int fd) { recv(fd, c->other, 64, 0); }\n"
+		"void rename_to(const char *s) { strcpy(name, s); } // confirmed 787\n"
+		"void rename_safely(const char *s) { if (strlen(s) < 80) strcpy(name, s); }\n");
+}
+
+TEST(a_buffer_may_be_sized_by_the_field_beside_it)
+{
+	EXPECT_C(
+		"struct image { unsigned width, used, colours; unsigned char *row; int *seen, *palette; };\n"
+		"void image_open(struct image *m, FILE *f) {\n"
+		"  unsigned width = getc(f) & 255;\n"
+		"  m->width = width; m->used = getc(f) & 255;\n"
+		"  m->row = malloc(width);\n"
+		"  m->seen = malloc(m->used * sizeof(int));\n"
+		"  m->colours = getc(f) & 15;\n"
+		"  m->palette = calloc(m->colours, sizeof(int));\n"
+		"}\n"
+		"void image_drop(struct image *m) { m->used /= 2; }\n"
+		"void one_more(struct image *m) { for (unsigned i = 0; i <= m->width; i++) m->row[i] = 1; } // ambiguous 787\n"
+		"void exact(struct image *m) { for (unsigned i = 0; i < m->width; i++) m->row[i] = 1; }\n"
+		"int thrice(struct image *m, FILE *f) { return fread(m->row, 3, m->width, f); } // ambiguous 787\n"
+		"int first(struct image *m) { return m->row[0]; }\n"
+		"int out_of_step(struct image *m) { return m->seen[m->used]; }\n"
+		"int colour(struct image *m, FILE *f) { return m->palette[getc(f) & 255]; } // ambiguous 125\n"
+		"int known_colour(struct image *m, FILE *f) { unsigned i = getc(f); return i < m->colours ? m->palette[i] : 0; }\n");
+}
+
+TEST(the_level_of_a_buffer_is_not_a_number_from_the_input)
+{
+	EXPECT_C(
+		"struct out { char bytes[45]; size_t level; };\n"
+		"static void put(struct out *o, const char *from, size_t len) {\n"
+		"  size_t n = 45 - o->level;\n"
+		"  if (n > len) n = len;\n"
+		"  memcpy(o->bytes + o->level, from, n);\n"
+		"  o->level += n;\n"
+		"}\n"
+		"void fixed(struct out *o, FILE *f) { char b[256] = \"\"; put(o, b, getc(f) & 255); }\n");
+}
+
 RUN_TESTS(CASE(a_field_from_a_header_is_trusted_in_another_function),
 	  CASE(input_gets_there_by_out_parameters_and_copies),
 	  CASE(a_count_from_a_header_runs_a_loop), CASE(a_byte_cannot_be_more_than_a_byte),
 	  CASE(a_check_that_need_not_run_leaves_a_doubt),
 	  CASE(an_index_that_nothing_checks_into_an_array_of_unknown_size),
-	  CASE(dimensions_from_a_header_wrap_in_an_allocation), CASE(a_divisor_wraps_to_zero))
+	  CASE(dimensions_from_a_header_wrap_in_an_allocation), CASE(a_divisor_wraps_to_zero),
+	  CASE(a_buffer_keeps_the_size_that_it_was_allocated_with),
+	  CASE(a_buffer_may_be_sized_by_the_field_beside_it),
+	  CASE(the_level_of_a_buffer_is_not_a_number_from_the_input))
