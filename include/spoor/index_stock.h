@@ -1,8 +1,8 @@
-/* Indexes in a stock: each is built when it is wanted, and again from the cache if it was dropped.
- */
+/* Indexes and graphs in a stock: each is made when it is wanted, and again if it was dropped. */
 #ifndef SPOOR_INDEX_STOCK_H
 #define SPOOR_INDEX_STOCK_H
 
+#include "spoor/graph.h"
 #include "spoor/index.h"
 #include "spoor/stock.h"
 
@@ -25,5 +25,9 @@ int index_take(const struct index **out, struct basket *basket, const struct ind
 /* With nothing to add, or no parser, it is the usual index. */
 int index_take_wider(const struct index **out, struct basket *basket,
 		     const struct index_source *source, const struct widening *how);
+/* As graph_link, of indexes that the caller holds. Whoever links the same ones gets the same graph.
+ */
+int graph_take(const struct graph **out, struct basket *basket, const struct index *const *indexes,
+	       size_t count);
 
 #endif

@@ -184,7 +184,6 @@ static void free_loaded(void *value)
 		return;
 	analysis_close(loaded->code.analysis);
 	taint_free(loaded->code.taint);
-	graph_free(loaded->code.graph);
 }
 
 static int parse(struct codebase *code, struct job *job, const char *repo, bool branches)
@@ -208,10 +207,8 @@ static int link_code(struct codebase *code, struct job *job, const indexes *libr
 	vec_add(&job->arena, &all, code->index);
 	vec_each(library, libraries)
 		vec_add(&job->arena, &all, *library);
-	if (progress_say(&job->progress, "linking %s", code->snapshot->name))
-		return -1;
-	code->graph = graph_link(all.at, all.len);
-	if (progress_say(&job->progress, "following input through %s", code->snapshot->name))
+	if (graph_take(&code->graph, &job->basket, all.at, all.len) ||
+	    progress_say(&job->progress, "following input through %s", code->snapshot->name))
 		return -1;
 	code->taint = taint_build(code->graph, job->rules);
 	code->analysis = analysis_open(code->graph, job->rules, code->taint);

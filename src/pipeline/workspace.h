@@ -15,7 +15,7 @@ struct codebase {
 	const struct snapshot *snapshot;
 	const struct index_options *options;
 	const struct index *index;
-	struct graph *graph;
+	const struct graph *graph;
 	struct taint *taint;
 	struct analysis *analysis;
 };

@@ -136,7 +136,7 @@ struct repo {
 struct scene {
 	repos repos;
 	VEC(const struct index *) indexes; /* one for each */
-	struct graph *graph;
+	const struct graph *graph;
 	struct taint *taint;
 	struct analysis *analysis;
 };

@@ -49,7 +49,6 @@ static int make_scene(void *value, struct arena *arena, struct basket *basket,
 
 	stock_hold(basket, fleet->owner);
 	for (size_t i = 0; i < request->repos.len; i++) {
-		stock_hold(basket, request->indexes.at[i]->owner);
 		vec_add(arena, &scene->repos, request->repos.at[i]);
 		vec_add(arena, &scene->indexes, request->indexes.at[i]);
 		vec_each(input, &request->repos.at[i]->member.inputs)
@@ -57,7 +56,8 @@ static int make_scene(void *value, struct arena *arena, struct basket *basket,
 	}
 	vec_each(input, &request->inputs)
 		vec_add(arena, &options.inputs, arena_strdup(arena, *input));
-	scene->graph = graph_link(scene->indexes.at, scene->indexes.len);
+	if (graph_take(&scene->graph, basket, scene->indexes.at, scene->indexes.len))
+		return -1;
 	options.is_library = !options.tracing || first->is_declared;
 	options.foreign = options.tracing ? find_foreign(arena, scene) : NULL;
 	scene->taint = taint_build_with(scene->graph, fleet->rules, &options);
@@ -71,7 +71,6 @@ static void free_scene(void *value)
 
 	analysis_close(scene->analysis);
 	taint_free(scene->taint);
-	graph_free(scene->graph);
 }
 
 /* Builds that differ in nothing that was parsed have one scene. */

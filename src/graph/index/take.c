@@ -107,3 +107,50 @@ int index_take_wider(const struct index **out, struct basket *basket,
 	arena_free(&arena);
 	return status;
 }
+
+struct linking {
+	const struct index *const *indexes;
+	size_t count;
+};
+
+static int make_graph(void *value, struct arena *arena UNUSED, struct basket *basket,
+		      const struct stock_order *order)
+{
+	const struct linking *linking = order->context;
+
+	for (size_t i = 0; i < linking->count; i++)
+		stock_hold(basket, linking->indexes[i]->owner);
+	if (progress_say(basket->progress, "linking %s", order->of))
+		return -1;
+	*(struct graph **)value = graph_link(linking->indexes, linking->count);
+	return 0;
+}
+
+static void free_graph(void *value)
+{
+	graph_free(*(struct graph **)value);
+}
+
+int graph_take(const struct graph **out, struct basket *basket, const struct index *const *indexes,
+	       size_t count)
+{
+	static const char kind[] = "links";
+	struct buf key = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		buf_printf(&key, "%p ", (const void *)indexes[i]);
+
+	struct graph **graph = stock_take(
+		basket, &(struct stock_order){ .kind = kind,
+					       .key = key.at,
+					       .name = kind,
+					       .of = indexes[0]->snapshot->name,
+					       .size = sizeof(*graph),
+					       .make = make_graph,
+					       .free = free_graph,
+					       .context = &(struct linking){ indexes, count },
+					       .perishable = true });
+	buf_free(&key);
+	*out = graph ? *graph : NULL;
+	return graph ? 0 : -1;
+}

@@ -117,7 +117,7 @@ int scene_open(struct scene *out, struct casework *casework, struct snapshot *sn
 	*code = (struct codebase){ .snapshot = snapshot,
 				   .options = &out->options,
 				   .index = out->index };
-	code->graph = graph_link(indexes.at, indexes.len);
+	code->graph = out->graph = graph_link(indexes.at, indexes.len);
 	code->taint = taint_build(code->graph, job->rules);
 	code->analysis = analysis_open(code->graph, job->rules, code->taint);
 	out->trial = (struct trial){ .lab = lab_open(code->graph, code->taint),
@@ -132,7 +132,7 @@ void scene_close(struct scene *scene)
 	lab_close(scene->trial.lab);
 	analysis_close(scene->code.analysis);
 	taint_free(scene->code.taint);
-	graph_free(scene->code.graph);
+	graph_free(scene->graph);
 	index_free(scene->index);
 	snapshot_free(scene->snapshot);
 	*scene = (struct scene){ 0 };

@@ -17,6 +17,7 @@ struct scene {
 	struct snapshot *snapshot;
 	struct index_options options;
 	struct index *index;
+	struct graph *graph;
 	struct codebase code;
 	struct trial trial;
 };
