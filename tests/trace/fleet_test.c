@@ -209,6 +209,20 @@ TEST(functions_that_look_alike_are_no_vendored_copy)
 	assert_string_equal(consumers("one"), "one");
 }
 
+#define SAY(name)                                                        \
+	"int " name "(char *f, ...) { va_list a; int n; va_start(a, f);" \
+	" n = vprintf(f, a); va_end(a); return n; }\n"
+
+TEST(an_idiom_that_a_project_repeats_is_no_copy)
+{
+	rig_clear();
+	add_repo("one", "one.h", "", "one.c", with_idioms("one", "1", 12));
+	add_repo("two", "two.c",
+		 "#include <stdarg.h>\n#include <stdio.h>\n" SAY("tell") SAY("shout"));
+	add_repo("three", "three.c", "#include <stdarg.h>\n#include <stdio.h>\n" SAY("utter"));
+	assert_string_equal(copiers("one", "one_say"), "three");
+}
+
 TEST(one_copied_function_concerns_its_holder_and_no_other_does)
 {
 	rig_clear();
@@ -229,7 +243,9 @@ TEST(only_a_computed_lookup_may_mean_any_library)
 	add_repo("fixed", "app.c", APP_HEADERS SERVE "dlsym(0, \"gettid\"); }");
 	add_repo("named", "app.c", APP_HEADERS SERVE "dlsym(0, \"wire_parse\"); }");
 	add_repo("computed", "app.c", APP_HEADERS SERVE "dlsym(0, in); }");
-	assert_string_equal(consumers("wire"), "app named computed");
+	add_repo("damaged", "app.c", APP_HEADERS SERVE "dlsym(0, \"gettid\"); return UNKNOWN; }");
+	add_repo("unread", "app.c", APP_HEADERS SERVE "dlsym(0, \"gettid\"); dlsym(0, UNKNOWN); }");
+	assert_string_equal(consumers("wire"), "app named computed unread");
 }
 
 TEST(a_copy_that_moves_the_operation_is_not_cleared)
@@ -363,6 +379,7 @@ RUN_TESTS(CASE(each_edge_has_its_evidence), CASE(a_consumers_own_function_is_not
 	  CASE(a_bundled_library_is_not_offered_to_others),
 	  CASE(a_header_or_a_word_that_anyone_may_have_is_no_evidence),
 	  CASE(functions_that_look_alike_are_no_vendored_copy),
+	  CASE(an_idiom_that_a_project_repeats_is_no_copy),
 	  CASE(one_copied_function_concerns_its_holder_and_no_other_does),
 	  CASE(only_a_computed_lookup_may_mean_any_library),
 	  CASE(a_copy_that_moves_the_operation_is_not_cleared),

@@ -64,12 +64,23 @@ static int merit(const struct copy *copy)
 	return copy->likeness + name;
 }
 
+/* Stubs, wrappers and tables of cases look alike in any two programs, but not under one name. */
+static bool is_telling(const struct copy *copy)
+{
+	if (names_are_related(copy->own->name, copy->original->name))
+		return true;
+	return MIN(copy->own->shingles.len, copy->original->shingles.len) >= IDIOM_SHINGLES;
+}
+
 static bool stands_alone(const struct copy *copy)
 {
 	uint32_t length = MIN(copy->own->length, copy->original->length);
 
 	if (names_are_related(copy->own->name, copy->original->name))
 		return length >= TELLING_LENGTH && copy->likeness >= 65;
+	/* What one project has written twice, another may well have written once more. */
+	if (!is_telling(copy) && (copy->own->is_repeated || copy->original->is_repeated))
+		return false;
 	return (copy->likeness == 100 && length >= DISTINCT_LENGTH / 2) ||
 	       (copy->likeness >= 80 && length >= DISTINCT_LENGTH);
 }
@@ -185,14 +196,6 @@ static void find_copies(struct repo *repo, const struct table *table)
 	vec_free(&found);
 	map_free(&company);
 	arena_free(&arena);
-}
-
-/* Stubs, wrappers and tables of cases look alike in any two programs, but not under one name. */
-static bool is_telling(const struct copy *copy)
-{
-	if (names_are_related(copy->own->name, copy->original->name))
-		return true;
-	return MIN(copy->own->shingles.len, copy->original->shingles.len) >= IDIOM_SHINGLES;
 }
 
 static struct copying *copying_of(const struct repo *repo, const struct repo *source)

@@ -4,6 +4,7 @@
 #include "fleet.h"
 #include "spoor/os.h"
 #include "spoor/recon.h"
+#include "spoor/text.h"
 
 static void want(struct repo *repo, struct map *wants, struct want what)
 {
@@ -87,21 +88,37 @@ static void want_strings(struct repo *repo, const char *file)
 	buf_free(&text);
 }
 
-/* False if it may also look up a name that is not written there. */
-static bool want_lookups(struct repo *repo, const struct ir_function *function)
+static size_t times_written(const struct repo *repo, const struct ir_function *function,
+			    const char *word)
+{
+	struct arena arena = { 0 };
+	const char *text = text_of_lines(&arena, repo->member.snapshot, function->file,
+					 function->first_line, function->last_line);
+	size_t count = 0;
+
+	for (const char *at = text; (at = text_find_word(text, at, word)); at++)
+		count++;
+	arena_free(&arena);
+	return count;
+}
+
+/* False if it may also look up a name that is not written there, or in code that did not parse. */
+static bool want_lookups(struct repo *repo, const struct ir_function *function,
+			 const struct ir_symbol *lookup)
 {
 	const struct ir_body *body = ir_body(function);
-	bool found = false, computed = false;
+	bool computed = false;
+	size_t found = 0;
 
 	for (const struct ir_block *block = body->blocks; block < body->blocks + body->block_count;
 	     block++) {
 		for (uint32_t i = 0; i < block->stmt_count; i++) {
 			const struct ir_expr *name = graph_looked_up(&block->stmts[i]);
 
-			if (!name)
+			if (!name || !same(ir_callee(&block->stmts[i])->name, lookup->name))
 				continue;
 			name = ir_uncast(name);
-			found = true;
+			found++;
 			if (name->op != IR_ADDRESS || name->a->op != IR_STRING)
 				computed = true;
 			else
@@ -113,7 +130,8 @@ static bool want_lookups(struct repo *repo, const struct ir_function *function)
 						    .looked_up = true });
 		}
 	}
-	return found && !computed && !function->damage;
+	return found && !computed &&
+	       (!function->damage || found == times_written(repo, function, lookup->name));
 }
 
 static void note_calls(struct repo *repo, const struct ir_unit *unit)
@@ -126,7 +144,7 @@ static void note_calls(struct repo *repo, const struct ir_unit *unit)
 
 			if (graph_is_lookup(symbol)) {
 				looks_up = true;
-				repo->loads_code |= !want_lookups(repo, function);
+				repo->loads_code |= !want_lookups(repo, function, symbol);
 			}
 			if (symbol->internal ? !map_get(&repo->defined, symbol->name)
 					     : !has_own(repo, unit, symbol))

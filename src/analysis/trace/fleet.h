@@ -19,6 +19,7 @@ struct print {
 	uint32_t first_line, last_line;
 	strings system_calls;
 	bool is_public;	  /* a header that its repository offers declares it */
+	bool is_repeated; /* another function of its repository has the same shape */
 	uint64_t shape;	  /* of all of them, in order */
 	uint32_t length;  /* in tokens */
 	numbers shingles; /* of each few in a row; sorted */

@@ -134,6 +134,22 @@ static struct print print_begin(struct repo *repo, const struct ir_function *ir)
 	return print;
 }
 
+static void mark_repeated(struct repo *repo)
+{
+	struct map shapes = { 0 };
+
+	vec_each(print, &repo->prints) {
+		struct map_entry *entry = map_enter(&shapes, &print->shape, sizeof(print->shape));
+		struct print *first = entry->value;
+
+		if (!first)
+			entry->value = print;
+		else if (!same(first->name, print->name))
+			first->is_repeated = print->is_repeated = true;
+	}
+	map_free(&shapes);
+}
+
 void prints_take(struct repo *repo, const struct index *index)
 {
 	struct source source = { 0 };
@@ -161,6 +177,7 @@ void prints_take(struct repo *repo, const struct index *index)
 		print->shape = XXH3_64bits(tokens.at, tokens.len * sizeof(*tokens.at));
 		print->shingles = shingles_of(&repo->arena, &tokens);
 	}
+	mark_repeated(repo);
 	source_free(&source);
 	vec_free(&tokens);
 	map_free(&seen);
