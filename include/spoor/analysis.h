@@ -42,9 +42,10 @@ int analysis_validate(struct validation *out, struct arena *arena, struct analys
 /*
  * For Trace, on a graph of a consumer and its libraries: whether the claim's condition is ruled
  * out on every path that goes through `call`, by checks or constants in the caller or in all of
- * its callers. If so, `guards` gets them. When in doubt the answer is no.
+ * its callers. If so, `guards` gets them. When in doubt, or when stopped, the answer is no.
  */
 bool analysis_rules_out(steps *guards, struct arena *arena, struct analysis *analysis,
-			const struct claim *claim, const struct call *call);
+			const struct claim *claim, const struct call *call,
+			struct progress *progress);
 
 #endif

@@ -64,6 +64,44 @@ TEST(a_guard_must_hold_on_every_path)
 	assert_string_equal(rig_path(trace), "main > careless > wire_parse > wire_store");
 }
 
+static int searches, searches_allowed;
+
+static int count_searches(struct progress *progress UNUSED, const char *action)
+{
+	searches += action && starts_with(action, "looking for guards");
+	return searches > searches_allowed ? fail_cancelled("stopped") : 0;
+}
+
+TEST(the_search_for_guards_ends_at_an_open_path_or_when_stopped)
+{
+	struct progress progress = { count_searches };
+	struct flaw flaw;
+
+	app(SERVE "wire_parse(in, got);\nwire_parse(in, got);\nwire_parse(in, got); }");
+	flaw = finding();
+	searches_allowed = 1;
+	assert_ok(fleet_trace(&rig.result, &test_arena, rig_fleet(), &flaw, "app", &progress));
+	require(rig.result.trace.verdict == REACH_REACHABLE && searches == 1);
+	assert_fails(fleet_trace(&rig.result, &test_arena, rig_fleet(), &flaw, "app", &progress),
+		     "stopped");
+}
+
+TEST(a_tests_callback_does_not_make_the_product_lead_to_the_flaw)
+{
+	rig_begin();
+	add_repo(
+		"app", "app.c",
+		USES
+		"void (*hook)(const char *, size_t);\n"
+		"void notify(const char *s, size_t n) { if (hook) hook(s, n); }\n" SERVE
+		"notify(in, got);\n#ifdef _WIN32\nnotify(in, 1);\n#endif\nreturn wire_version(); }",
+		"tests/t.c",
+		USES "extern void (*hook)(const char *, size_t);\n"
+		     "static void check(const char *s, size_t n) { wire_parse(s, n); }\n"
+		     "int main(void) { hook = check; }");
+	expect(finding(), "app", REASON_NOT_CALLED);
+}
+
 TEST(dead_code_and_tests_do_not_call)
 {
 	expect_app(SERVE "return wire_version(); }", REASON_NOT_CALLED);
@@ -229,7 +267,10 @@ TEST(an_unknown_function_or_member_is_bad_input)
 
 RUN_TESTS(CASE(a_path_names_the_attacker_and_each_hop), CASE(a_constant_is_told_from_request_data),
 	  CASE(input_must_arrive_in_the_value_that_the_flaw_depends_on),
-	  CASE(a_guard_must_hold_on_every_path), CASE(dead_code_and_tests_do_not_call),
+	  CASE(a_guard_must_hold_on_every_path),
+	  CASE(the_search_for_guards_ends_at_an_open_path_or_when_stopped),
+	  CASE(a_tests_callback_does_not_make_the_product_lead_to_the_flaw),
+	  CASE(dead_code_and_tests_do_not_call),
 	  CASE(two_callbacks_that_share_a_helper_have_no_path_between_them),
 	  CASE(a_global_or_a_closure_carries_input), CASE(a_virtual_call_and_a_string_carry_input),
 	  CASE(a_look_up_resolves_if_its_name_is_constant), CASE(what_cannot_be_seen_is_named),

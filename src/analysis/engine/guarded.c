@@ -15,7 +15,8 @@ struct search {
 	const struct claim *claim;
 	const struct function *sink;
 	bool *leads; /* by function id: it can get to the sink */
-	int runs;
+	struct progress *progress;
+	int chains, runs;
 	steps guards;
 };
 
@@ -78,11 +79,9 @@ static bool is_guarded(struct search *search, struct chain chain, int climbed)
 	const struct taint *taint = analysis_inputs(search->analysis)->taint;
 	struct plan plan = analysis_plan(1, true);
 
-	if (++search->runs > RUNS_MAX || analysis_prepare(search->analysis, &top, 1, NULL))
+	if (++search->runs > RUNS_MAX || top->ir->damage ||
+	    analysis_prepare(search->analysis, &top, 1, search->progress))
 		return false;
-	for (size_t i = 0; i < chain.len; i++)
-		if (chain.at[i].caller->ir->damage || chain.at[i].callee->ir->damage)
-			return false;
 	plan.strict = true;
 	plan.follow = chain;
 	plan.only = chain.at[0].stmt;
@@ -114,13 +113,22 @@ static bool is_guarded(struct search *search, struct chain chain, int climbed)
 	return called;
 }
 
-/* Every way on from the last of `links`. */
-static bool all_guarded(struct search *search, struct link *links, size_t count)
+static bool is_within_limits(struct search *search, struct chain chain, int climbed UNUSED)
+{
+	for (size_t i = 0; i < chain.len; i++)
+		if (chain.at[i].callee->ir->damage)
+			return false;
+	return ++search->chains <= RUNS_MAX;
+}
+
+/* Whether the test holds of every way on from the last of `links`. */
+static bool all_chains(struct search *search, struct link *links, size_t count,
+		       bool (*test)(struct search *, struct chain, int climbed))
 {
 	const struct function *at = links[count - 1].callee;
 
 	if (at->recursive ||
-	    (at == search->sink && !is_guarded(search, (struct chain){ links, count }, 0)))
+	    (at == search->sink && !test(search, (struct chain){ links, count }, 0)))
 		return false;
 	for (size_t i = 0; i < at->callees.len; i++) {
 		const struct call *call = &at->callees.at[i];
@@ -131,24 +139,30 @@ static bool all_guarded(struct search *search, struct link *links, size_t count)
 		if (count == CHAIN_MAX || call->kind == CALL_CALLBACK)
 			return false;
 		links[count] = (struct link){ at, call->callee, call->stmt };
-		if (!all_guarded(search, links, count + 1))
+		if (!all_chains(search, links, count + 1, test))
 			return false;
 	}
 	return true;
 }
 
 bool analysis_rules_out(steps *guards, struct arena *arena, struct analysis *analysis,
-			const struct claim *claim, const struct call *call)
+			const struct claim *claim, const struct call *call,
+			struct progress *progress)
 {
 	const struct graph *graph = analysis_inputs(analysis)->graph;
-	struct search search = { analysis, arena, claim, claim_function(graph, &claim->sink),
-				 NULL,	   0,	  { 0 } };
+	struct search search = { .analysis = analysis,
+				 .arena = arena,
+				 .claim = claim,
+				 .sink = claim_function(graph, &claim->sink),
+				 .progress = progress };
 	struct link links[CHAIN_MAX] = { { call->caller, call->callee, call->stmt } };
 
 	if (!search.sink || call->kind == CALL_CALLBACK)
 		return false;
 	search.leads = functions_leading_to(arena, graph, search.sink);
-	if (!search.leads[call->callee->id] || !all_guarded(&search, links, 1) || !search.runs)
+	/* Counting the chains costs next to nothing, and most often settles it. */
+	if (!search.leads[call->callee->id] || !all_chains(&search, links, 1, is_within_limits) ||
+	    !all_chains(&search, links, 1, is_guarded) || !search.runs)
 		return false;
 	vec_each(guard, &search.guards)
 		vec_add(arena, guards, *guard);

@@ -124,23 +124,25 @@ static bool obstacle_in_holes(struct inquiry *inquiry, const unseens *holes)
 	return true;
 }
 
-/* Judges with those macros defined, and with the other branches of each file that has needed it. */
-static int judge_build(struct inquiry *inquiry, const switches *build)
+/* Judges with those macros defined, and with the other branches that any build has needed. */
+static int judge_build(struct inquiry *inquiry, const switches *build, unseens *all_holes)
 {
 	const struct trace *trace = &inquiry->result->trace;
-	unseens holes = { 0 }, all_holes = { 0 };
+	unseens holes = { 0 };
 
 	for (bool first = true, changed;; first = false) {
-		if (set_scene(&changed, inquiry, &all_holes, build))
+		if (set_scene(&changed, inquiry, all_holes, build))
 			return -1;
 		if (!changed && !first)
 			break;
 		judge_scene(inquiry);
+		if (progress_check(inquiry->progress))
+			return -1;
 		if (trace->verdict == REACH_REACHABLE)
 			break;
 		holes = holes_that_matter(inquiry);
 		vec_each(hole, &holes)
-			vec_add(inquiry->arena, &all_holes, *hole);
+			vec_add(inquiry->arena, all_holes, *hole);
 	}
 	if (trace->verdict == REACH_UNREACHABLE && !obstacle_in_holes(inquiry, &holes))
 		obstacle_in_calls(inquiry);
@@ -169,13 +171,14 @@ static void name_build(struct inquiry *inquiry, const switches *build)
 int judge_code(struct inquiry *inquiry)
 {
 	struct trace_result *result = inquiry->result;
+	unseens holes = { 0 };
 
 	vec_each(repo, &inquiry->repos) {
 		vec_add(inquiry->arena, &inquiry->texts, NULL);
 		if (repo_text(vec_last(&inquiry->texts), &inquiry->basket, *repo))
 			return -1;
 	}
-	if (judge_build(inquiry, &(switches){ 0 }))
+	if (judge_build(inquiry, &(switches){ 0 }, &holes))
 		return -1;
 	if (result->trace.verdict == REACH_REACHABLE)
 		return 0;
@@ -185,7 +188,7 @@ int judge_code(struct inquiry *inquiry)
 	for (size_t i = 0; i < all.len && i <= SWITCHES_TRIED_ALONE; i++) {
 		switches build = { &all.at[i], i < SWITCHES_TRIED_ALONE ? 1 : all.len - i, 0 };
 
-		if (judge_build(inquiry, &build))
+		if (judge_build(inquiry, &build, &holes))
 			return -1;
 		if (trace_gravity(&result->trace) <= trace_gravity(&gravest.trace))
 			continue;

@@ -8,10 +8,19 @@
 
 #include "verdict.h"
 
-/* The functions from which calls lead to `function`, itself first, marked in `leads`. */
-static void mark_callers(functions *found, bool *leads, struct arena *arena,
-			 const struct function *function, const struct taint *only_deployed)
+/* A pointer in the product holds a test's function only while that test runs. */
+static bool is_only_in_tests(const struct inquiry *inquiry, const struct call *call)
 {
+	return call->kind != CALL_DIRECT && call->caller->role == ROLE_PRODUCT &&
+	       call->callee->role != ROLE_PRODUCT &&
+	       !map_get(&inquiry->consumer->adopted, call->callee->file);
+}
+
+/* The functions from which calls lead to `function`, itself first, marked in `leads`. */
+static void mark_callers(functions *found, bool *leads, const struct inquiry *inquiry,
+			 const struct function *function, bool only_deployed)
+{
+	struct arena *arena = inquiry->arena;
 	size_t next = found->len;
 
 	if (!leads[function->id])
@@ -22,7 +31,8 @@ static void mark_callers(functions *found, bool *leads, struct arena *arena,
 
 		vec_each(call, &callers) {
 			if (leads[call->caller->id] ||
-			    (only_deployed && !taint_call_is_deployed(only_deployed, call)))
+			    ((only_deployed || is_only_in_tests(inquiry, call)) &&
+			     !taint_call_is_deployed(inquiry->scene->taint, call)))
 				continue;
 			leads[call->caller->id] = true;
 			vec_add(arena, found, call->caller);
@@ -35,7 +45,7 @@ functions verdict_callers(struct inquiry *inquiry, const struct function *functi
 	bool *seen = xcalloc(inquiry->scene->graph->functions.len, sizeof(*seen));
 	functions found = { 0 };
 
-	mark_callers(&found, seen, inquiry->arena, function, inquiry->scene->taint);
+	mark_callers(&found, seen, inquiry, function, true);
 	free(seen);
 	return found;
 }
@@ -225,25 +235,56 @@ static bool passes_steady_values(const struct inquiry *inquiry, const struct cal
 	return !at.unsteady;
 }
 
-/* Which of the ways in have the flaw's condition ruled out. */
+static bool close_way(call_list *closed, steps *guards, struct inquiry *inquiry,
+		      const struct target *target, const struct call *call)
+{
+	steps found = { 0 };
+
+	if (call->kind == CALL_CALLBACK || !runs_in_plain_sight(call->caller) ||
+	    !passes_steady_values(inquiry, call) ||
+	    progress_say(inquiry->progress, "looking for guards in %s()", call->caller->name) ||
+	    !analysis_rules_out(&found, inquiry->arena, inquiry->scene->analysis,
+				target->suspect->claim, call, inquiry->progress))
+		return false;
+	vec_add(inquiry->arena, closed, *call);
+	vec_each(guard, &found)
+		vec_add(inquiry->arena, guards, step_copy(inquiry->arena, guard));
+	return true;
+}
+
+static bool path_takes(const steps *path, const struct call *call)
+{
+	vec_each(step, path)
+		if (step->line == (int)call->stmt->position.line &&
+		    same(step->file, call->caller->file) && same(step->repo, call->caller->repo))
+			return true;
+	return false;
+}
+
+/*
+ * Which of the ways in have the flaw's condition ruled out. Those on the input's path come first:
+ * while that path stands and one way is open, the rest can change nothing, and are not tried.
+ */
 static call_list closed_ways(steps *guards, struct inquiry *inquiry, const struct target *target,
 			     const call_list *ways)
 {
-	struct arena *arena = inquiry->arena;
+	struct arrival decisive = target->operands.decisive;
 	call_list closed = { 0 };
+	bool one_is_open = false;
 
-	vec_each(call, ways) {
-		steps found = { 0 };
+	if (!target->suspect->claim || !ways->len)
+		return closed;
+	steps path = evidence_path(inquiry, target, inquiry->scene->taint,
+				   decisive.influence ? decisive : target->operands.other);
 
-		if (!target->suspect->claim || call->kind == CALL_CALLBACK ||
-		    !runs_in_plain_sight(call->caller) || !passes_steady_values(inquiry, call) ||
-		    !analysis_rules_out(&found, arena, inquiry->scene->analysis,
-					target->suspect->claim, call))
-			continue;
-		vec_add(arena, &closed, *call);
-		vec_each(guard, &found)
-			vec_add(arena, guards, step_copy(arena, guard));
-	}
+	vec_each(call, ways)
+		if (path_takes(&path, call))
+			one_is_open |= !close_way(&closed, guards, inquiry, target, call);
+
+	bool path_stands = !closed.len;
+	vec_each(call, ways)
+		if (!(path_stands && one_is_open) && !path_takes(&path, call))
+			one_is_open |= !close_way(&closed, guards, inquiry, target, call);
 	return closed;
 }
 
@@ -355,7 +396,7 @@ static enum standing unlatch_and_judge(struct inquiry *inquiry, struct target *t
 	if (!latch_find(&latch, inquiry, target))
 		return rehearse_and_judge(inquiry, target, so_far);
 	vec_each(setter, &latch.setters)
-		mark_callers(&inquiry->leading, inquiry->leads, inquiry->arena, *setter, NULL);
+		mark_callers(&inquiry->leading, inquiry->leads, inquiry, *setter, false);
 	if (so_far >= STANDING_DOUBTFUL)
 		return so_far;
 	evidence_blocker(inquiry, latch.test);
@@ -389,8 +430,7 @@ void verdict_reach(struct inquiry *inquiry)
 			    (suspect->claim &&
 			     (*function)->ir->first_line != placed->ir->first_line))
 				continue;
-			mark_callers(&inquiry->leading, inquiry->leads, inquiry->arena, *function,
-				     NULL);
+			mark_callers(&inquiry->leading, inquiry->leads, inquiry, *function, false);
 			if (nearest < STANDING_REACHED && is_called(inquiry, &target))
 				nearest = unlatch_and_judge(inquiry, &target, nearest);
 		}

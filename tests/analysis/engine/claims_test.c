@@ -207,9 +207,9 @@ static bool guards(const char *body)
 					body);
 	struct audit audit = audit_open(CODE_GRAPH(CODE("main.c", text), library));
 	steps shown = { 0 };
-	bool ruled_out =
-		analysis_rules_out(&shown, &test_arena, audit.analysis, &claim,
-				   &graph_named(audit.graph, "set_label").at[0]->callers.at[0]);
+	bool ruled_out = analysis_rules_out(
+		&shown, &test_arena, audit.analysis, &claim,
+		&graph_named(audit.graph, "set_label").at[0]->callers.at[0], NULL);
 
 	require(ruled_out == (shown.len > 0));
 	return ruled_out;
