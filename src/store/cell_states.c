@@ -173,12 +173,11 @@ static int fleet_heat(heats *out, struct arena *arena, struct store *store)
 		"  WHERE c.attack_class = counts.attack_class)"
 		" FROM (SELECT attack_class, state, n FROM cell_counts UNION ALL"
 		"  SELECT attack_class, column1, column2 FROM (SELECT DISTINCT run + 0, repo || '',"
-		"   area, attack_class FROM tasks WHERE lane = %d AND stage = 'hunt'"
+		"   area, attack_class FROM tasks WHERE " IS_RUNNING " AND stage = 'hunt'"
 		"   AND area || attack_class IS NOT NULL"
 		"   AND run + 0 = (SELECT run FROM repos WHERE name = repo)) AS hunted"
 		"  CROSS JOIN (VALUES ('running', 1), ('queued', -1)) AS moves) AS counts"
-		" GROUP BY attack_class, state HAVING sum(n) > 0 ORDER BY attack_class",
-		LANE_RUNNING);
+		" GROUP BY attack_class, state HAVING sum(n) > 0 ORDER BY attack_class");
 }
 
 int store_heat(heats *out, struct arena *arena, struct store *store, const char *repo)
@@ -189,8 +188,8 @@ int store_heat(heats *out, struct arena *arena, struct store *store, const char 
 		INTO_ONE(out, arena, add_heat), store,
 		"SELECT attack_class, " CELL_SHOWN ", count(*), (SELECT count(*) FROM findings f"
 		"  WHERE f.repo = %s AND f.attack_class = cells.attack_class"
-		"  AND (f.flags & %d) <> 0)"
+		"  AND " IS_COUNTED ")"
 		" FROM cells WHERE repo = %s AND run = (SELECT run FROM repos WHERE name = %s)"
 		" GROUP BY 1, 2 ORDER BY 1",
-		repo, FLAG_COUNTED, repo, repo);
+		repo, repo, repo);
 }

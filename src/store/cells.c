@@ -8,7 +8,7 @@
 	" (SELECT coalesce(sum(lines), 0) FROM executions x WHERE x.run = cells.run"          \
 	"  AND x.repo = cells.repo AND x.area = cells.area),"                                 \
 	" (SELECT count(*) FROM findings f WHERE f.repo = cells.repo AND f.area = cells.area" \
-	"  AND f.attack_class = cells.attack_class AND (f.flags & " SQL(FLAG_COUNTED) ") <> 0)"
+	"  AND f.attack_class = cells.attack_class AND " IS_COUNTED ")"
 #define CELL_DETAIL                                                                          \
 	"(SELECT detail FROM cell_details d WHERE d.run = cells.run AND d.repo = cells.repo" \
 	" AND d.area = cells.area AND d.attack_class = cells.attack_class)"

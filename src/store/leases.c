@@ -153,8 +153,7 @@ static int fail_entry(struct store *store, struct entry *entry, const char *erro
 static int held_by(numbers *out, struct store *store, const char *owner)
 {
 	return db_rows(INTO(out, &store->scratch, row_as_int), store,
-		       "SELECT id FROM tasks WHERE lane = " SQL(LANE_RUNNING) " AND owner = %s",
-		       owner);
+		       "SELECT id FROM tasks WHERE " IS_RUNNING " AND owner = %s", owner);
 }
 
 /* With a `max_attempts` of 0, no attempt is spent. */
@@ -355,10 +354,9 @@ static void read_held(void *item, struct row *row)
 
 int store_leases(leases *out, struct arena *arena, struct store *store)
 {
-	return db_rows(
-		INTO(out, arena, read_held), store,
-		"SELECT id, fence FROM tasks WHERE lane = " SQL(LANE_RUNNING) " AND owner = %s",
-		store->owner);
+	return db_rows(INTO(out, arena, read_held), store,
+		       "SELECT id, fence FROM tasks WHERE " IS_RUNNING " AND owner = %s",
+		       store->owner);
 }
 
 int store_task_act(struct store *store, const struct task *task, const char *action)

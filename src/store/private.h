@@ -128,6 +128,7 @@ struct entry {
 	struct task task;
 	const char *identity, *owner;
 	int64_t not_before;
+#define IS_RUNNING "lane = " SQL(LANE_RUNNING)
 	bool parked, again, past;
 };
 
@@ -240,6 +241,9 @@ int finding_refresh(struct store *store, const char *id);
 /* Goes round any other change to a finding's class or missing fact, to keep the totals true. */
 #define RECOUNTING(store, id, call) \
 	(finding_count(store, id, -1) || (call) || finding_count(store, id, 1))
+/* A flag that is a parameter makes SQLite plan the statement anew each time. */
+#define IS_COUNTED "(flags & " SQL(FLAG_COUNTED) ") <> 0"
+
 int finding_count(struct store *store, const char *id, int sign);
 int facts_count(struct store *store, const char *id, int sign); /* facts.c: its part of that */
 

@@ -186,14 +186,19 @@ static void match_file(const struct compiler *c, const struct filter_value *valu
 			ends_with(path.text, "/") ? "%" : "/%"));
 }
 
+/* Spelled out, or SQLite would plan it anew each time, to see if the inbox's index will do. */
+static void match_bits(const struct compiler *c, int bits, bool set)
+{
+	buf_printf(&c->sql->text, "(flags & %d) %s 0", bits, set ? "<>" : "=");
+}
+
 static void match_trace(const struct compiler *c, enum filter_key key,
 			const struct filter_value *value)
 {
 	bool anywhere = value->glob && same(value->text, "*");
 
 	if (anywhere && (key == FILTER_REACH || key == FILTER_UNCERTAIN)) {
-		sql_add(c->sql, "(flags & %d) <> 0",
-			key == FILTER_REACH ? FLAG_REACHABLE : FLAG_UNCERTAIN);
+		match_bits(c, key == FILTER_REACH ? FLAG_REACHABLE : FLAG_UNCERTAIN, true);
 		return;
 	}
 	sql_raw(c->sql, "id IN (SELECT finding FROM traces WHERE ");
@@ -210,9 +215,9 @@ static void match_trace(const struct compiler *c, enum filter_key key,
 static void match_flag(const struct compiler *c, enum filter_flag flag)
 {
 	if (flag_bits[flag])
-		sql_add(c->sql, "(flags & %d) <> 0", flag_bits[flag]);
+		match_bits(c, flag_bits[flag], true);
 	else if (flag == IS_GONE)
-		sql_add(c->sql, "(flags & %d) = 0", FLAG_PRESENT);
+		match_bits(c, FLAG_PRESENT, false);
 	else if (flag == IS_MERGED)
 		sql_add(c->sql, "merged = 1");
 	else if (flag == IS_NEW)
@@ -231,7 +236,8 @@ static void match_assignee(const struct compiler *c, const struct filter_value *
 {
 	struct filter_value me = { .text = c->filter->me };
 
-	sql_add(c->sql, "(flags & %d) <> 0 AND ", FLAG_ASSIGNED);
+	match_bits(c, FLAG_ASSIGNED, true);
+	sql_raw(c->sql, " AND ");
 	match_name(c, "assignee", me.text && same(value->text, "me") ? &me : value);
 }
 
@@ -464,8 +470,7 @@ static int select_rows(struct rows *rows, struct store *store, enum filter_subje
 
 	if (find_source(&source, store, subject, query))
 		return -1;
-	/* A window that has to be sorted is found by its ids, so that only its rows are read whole.
-	 */
+	/* A window that has to be sorted is found by ids, so only its own rows are read whole. */
 	bool by_ids = query->limit && subject == FILTER_FINDINGS;
 	buf_printf(&sql.text, "SELECT %s%s", columns,
 		   by_ids ? " FROM findings WHERE id IN (SELECT id" : "");
@@ -613,7 +618,7 @@ int store_values(strings *out, struct arena *arena, struct store *store, enum fi
 		column = "name";
 		table = key == FILTER_REPO ? "repos" : "views";
 	} else if (key == FILTER_AREA || key == FILTER_CLASS) {
-		table = "cells";
+		table = key == FILTER_AREA ? "cells" : "cell_counts";
 	} else if (key == FILTER_REASON || same(column, "consumer")) {
 		table = "traces";
 	} else if (key == FILTER_FINDING) {

@@ -143,9 +143,9 @@ int finding_count(struct store *store, const char *id, int sign)
 		      sign, id) ||
 	       db_run(store,
 		      "INSERT INTO class_counts SELECT attack_class, %d FROM findings"
-		      " WHERE id = %s AND (flags & %d) <> 0"
+		      " WHERE id = %s AND " IS_COUNTED
 		      " ON CONFLICT (attack_class) DO UPDATE SET n = class_counts.n + excluded.n",
-		      sign, id, FLAG_COUNTED) ||
+		      sign, id) ||
 	       facts_count(store, id, sign);
 }
 

@@ -1,7 +1,8 @@
 /*
  * Finding rows by a piece of their text without reading them all. finding_texts and wish_texts hold
  * every text that an item has had, under an index of trigrams. They only say where to look: the
- * filter is still applied to each row, so nothing is ever removed from them.
+ * filter is still applied to each row, so nothing is ever removed from them. Findings also have an
+ * index of areas, which is used in the same way.
  *
  * Looking a row up costs far more than passing it in a list's own index. So a search that leads to
  * many rows is not used, and the list is walked: its matches are then a good part of what is read.
@@ -51,12 +52,26 @@ static strings patterns_of(struct arena *arena, const struct filter_term *term)
 	return patterns;
 }
 
+static bool names_exactly(const struct filter_term *term, enum filter_key key)
+{
+	vec_each(value, &term->values)
+		if (value->glob)
+			return false;
+	return term->key == key && !term->negated;
+}
+
 static void add_select(struct sql *sql, struct arena *arena, enum filter_subject subject,
 		       const struct filter_term *term)
 {
 	strings patterns = patterns_of(arena, term);
 	bool of_findings = subject == FILTER_FINDINGS;
 
+	if (term->key == FILTER_AREA) {
+		sql_raw(sql, "SELECT id FROM findings WHERE merged IN (0, 1) AND area IN (NULL");
+		vec_each(value, &term->values)
+			sql_add(sql, ", %s", value->text);
+		sql_raw(sql, ")");
+	}
 	for (size_t i = 0; i < patterns.len; i++) {
 		const char *text = term->values.at[i].text;
 
@@ -97,10 +112,16 @@ int search_choose(const struct filter_term **out, struct store *store, enum filt
 	*out = NULL;
 	if (subject != FILTER_FINDINGS && subject != FILTER_WISHES)
 		return 0;
+	/* A repository's own rows are few enough. */
+	vec_each(term, &filter->terms)
+		if (names_exactly(term, FILTER_REPO) && term->values.len == 1)
+			return 0;
 	vec_each(term, &filter->terms) {
 		struct sql sql = { 0 };
 
-		if (!patterns_of(&store->scratch, term).len)
+		/* The index of areas is enough for a count. */
+		if (!patterns_of(&store->scratch, term).len &&
+		    !(window && subject == FILTER_FINDINGS && names_exactly(term, FILTER_AREA)))
 			continue;
 		if (!*out && !fewest && most_worth_looking_up(&fewest, store, subject, window))
 			return -1;

@@ -105,13 +105,19 @@ static int first_screen(const char *path)
 
 static void time_reads(void)
 {
-	static const char *const filters[] = {
-		"",	   "sev>=high is:open",		"chunk",	"\"no such text\"",
-		"Chunk",   "area:http,tls class:oob-*", "file:token.c", "reach:service-007",
-		"reach:*", "repo:service-100",		"assignee:me",	"is:changed"
-	};
-	static const char *const orders[] = { "risk",	  "place", "newest", "id",
-					      "severity", "class", "status", "review" };
+	static const char *const filters[] = { "",
+					       "sev>=high is:open",
+					       "chunk",
+					       "\"no such text\"",
+					       "Chunk",
+					       "area:http,tls class:oob-*",
+					       "file:token.c",
+					       "reach:service-007",
+					       "reach:*",
+					       "repo:service-100",
+					       "assignee:me",
+					       "is:changed",
+					       "area:nowhere" };
 	struct revision revision;
 	struct tally tally;
 	fact_groups groups;
@@ -123,8 +129,9 @@ static void time_reads(void)
 	for (size_t i = 0; i < COUNT(filters); i++)
 		time_list("findings", FILTER_FINDINGS, filters[i], ORDER_USUAL);
 	for (enum order order = ORDER_PLACE; order <= ORDER_REVIEW; order++)
-		time_list(arena_printf(&arena, "findings by %s", orders[order]), FILTER_FINDINGS,
-			  order == ORDER_REVIEW ? FILTER_FOR_REVIEW : "", order);
+		time_list(
+			arena_printf(&arena, "findings by %s", order_name(order, FILTER_FINDINGS)),
+			FILTER_FINDINGS, order == ORDER_REVIEW ? FILTER_FOR_REVIEW : "", order);
 	time_list("wishes", FILTER_WISHES, "", ORDER_USUAL);
 	time_list("wishes", FILTER_WISHES, "token", ORDER_USUAL);
 	time_list("tasks", FILTER_TASKS, "", ORDER_USUAL);

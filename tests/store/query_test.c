@@ -76,12 +76,17 @@ TEST(each_key_narrows_findings)
 	};
 	struct store *store = sample();
 	const char *id = finding_id(&test_arena, "lib", "entry");
+	strings window;
 
 	for (size_t i = 0; i < COUNT(cases); i++)
 		if (!same(test_keys(store, cases[i][0]), cases[i][1]))
 			fail_test("%s gives \"%s\"", cases[i][0], test_keys(store, cases[i][0]));
 	assert_string_equal(test_keys(store, arena_printf(&test_arena, "id:%.5s", id)), "entry");
 	assert_string_equal(test_keys(store, id), "entry");
+	assert_ok(store_finding_ids(
+		&window, &test_arena, store,
+		&(struct query){ test_filter(FILTER_FINDINGS, "area:tls,zip"), .limit = 1 }));
+	require(window.len == 1 && same(window.at[0], id));
 	store_close(store);
 }
 
