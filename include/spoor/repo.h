@@ -59,6 +59,7 @@ void snapshot_save(struct buf *out, const struct snapshot *snapshot);
 int snapshot_restore(struct snapshot **out, const char *saved, const char *vault);
 void snapshot_free(struct snapshot *snapshot);
 char *vault_path(struct arena *arena, const char *vault, const char *hash); /* of that content */
+bool vault_hash_fits(const char *hash, const void *bytes, size_t len);
 
 /*
  * Whether taking the snapshot now would give other files. It reads only files that were touched

@@ -26,7 +26,8 @@ int store_open(struct store **out, const char *path, enum store_mode mode);
 void store_close(struct store *store);
 const char *store_path(const struct store *store);  /* absolute, or a URL with no password */
 const char *store_vault(const struct store *store); /* the folder for repo.h; not created */
-int store_check(struct store *store);		    /* reads all of it, looking for damage */
+/* Reads all of it and of its vault, looking for damage, which is an ERROR_INPUT. */
+int store_check(struct store *store, struct progress *progress);
 /* Copies all of one store, as it stands at one moment, into another that has nothing in it. */
 int store_copy(struct store *to, struct store *from, struct progress *progress);
 /* How much of the store this handle may keep in memory; 8 MB at first. */

@@ -44,9 +44,14 @@ static int db_backup(struct cli *cli)
 
 static int db_check(struct cli *cli)
 {
+	struct meter meter;
+
 	if (cli_open(cli))
 		return -1;
-	if (!store_check(cli->store)) {
+	meter_start(&meter, cli_option(cli, OPTION_QUIET));
+	int status = store_check(cli->store, &meter.progress);
+	meter_clear(&meter);
+	if (!status) {
 		println(INK_PLAIN, "%s is sound", store_path(cli->store));
 		return EXIT_DONE;
 	}

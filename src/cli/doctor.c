@@ -41,7 +41,7 @@ static const char *check_store(struct cli *cli)
 
 	if (cli_store_is_absent(cli))
 		return arena_printf(cli->arena, "%s will be made by the first scan", path);
-	if (cli_open(cli) || store_check(cli->store))
+	if (cli_open(cli) || store_check(cli->store, NULL))
 		return NULL;
 	return store_path(cli->store);
 }

@@ -52,9 +52,9 @@ static bool is_one_file(const char *a, const char *b)
 static bool is_sound(const char *path, const char *in_vault, const struct snapshot_file *file)
 {
 	struct buf bytes = { 0 };
-	bool sound = is_one_file(path, in_vault) ||
-		     (!file_read(&bytes, path, file->size) &&
-		      same(git_blob_hash(bytes.at, bytes.len).hex, file->hash));
+	bool sound =
+		is_one_file(path, in_vault) || (!file_read(&bytes, path, file->size) &&
+						vault_hash_fits(file->hash, bytes.at, bytes.len));
 
 	buf_free(&bytes);
 	return sound;

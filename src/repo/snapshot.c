@@ -82,6 +82,11 @@ char *vault_path(struct arena *arena, const char *vault, const char *hash)
 	return arena_printf(arena, "%s/%.2s/%s", vault, hash, hash + 2);
 }
 
+bool vault_hash_fits(const char *hash, const void *bytes, size_t len)
+{
+	return same(git_blob_hash(bytes, len).hex, hash);
+}
+
 int vault_read(struct buf *out, const struct snapshot *snapshot, const struct snapshot_file *file)
 {
 	struct arena arena = { 0 };

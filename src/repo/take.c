@@ -79,8 +79,7 @@ static bool is_held(const struct taking *taking, const char *hash, const char *b
 static bool keep_if_held(struct taking *taking, const char *path, const char *hash)
 {
 	struct buf held = { 0 };
-	bool sound =
-		read_held(&held, taking, hash) && same(git_blob_hash(held.at, held.len).hex, hash);
+	bool sound = read_held(&held, taking, hash) && vault_hash_fits(hash, held.at, held.len);
 
 	if (sound)
 		taking_keep(taking, (struct snapshot_file){ path, hash, held.len, NULL });

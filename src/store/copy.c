@@ -129,23 +129,17 @@ static int copy_snapshot(struct store *to, struct store *from, const char *saved
 	return status ? -1 : vault_send(to, saved);
 }
 
-/* One that has only been offered may not have all its files yet. */
 static int copy_vault(struct store *to, struct store *from, struct progress *progress)
 {
 	snapshot_names all;
-	int status =
-		db_rows(INTO(&all, &from->scratch, row_as_snapshot_name), from,
-			"SELECT repo, id FROM snapshots s WHERE offered = 0 OR EXISTS (SELECT 1"
-			" FROM run_repos r WHERE r.name = s.repo AND r.snapshot = s.id)");
+	int status = vault_snapshots(&all, &from->scratch, from);
 
 	for (size_t i = 0; i < all.len && !status; i++) {
 		struct arena arena = { 0 };
 		const char *saved;
 
 		status = progress_say(progress, "copying snapshot %zu of %zu", i + 1, all.len) ||
-			 db_text(&saved, &arena, from,
-				 "SELECT saved FROM snapshots WHERE repo = %s AND id = %s",
-				 all.at[i].repo, all.at[i].id) ||
+			 vault_snapshot(&saved, &arena, from, &all.at[i]) ||
 			 copy_snapshot(to, from, saved);
 		arena_free(&arena);
 	}

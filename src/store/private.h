@@ -97,6 +97,13 @@ struct snapshot_name {
 typedef VEC(struct snapshot_name) snapshot_names;
 row_reader row_as_snapshot_name;
 
+/* All but those that have only been offered, and so may not have their files yet. */
+int vault_snapshots(snapshot_names *out, struct arena *arena, struct store *store);
+int vault_snapshot(const char **out, struct arena *arena, struct store *store,
+		   const struct snapshot_name *named); /* as saved; NULL if it has gone */
+/* Adds those of the hashes whose content is kept, and is what the hash says. */
+int vault_verify(struct map *sound, struct store *store, const strings *hashes);
+
 /* These do nothing for a file. */
 int vault_send(struct store *store, const char *saved);
 int vault_fetch(struct store *store, const char *saved);
@@ -121,6 +128,7 @@ int run_resolve(int64_t *run, struct store *store, const char *repo);
 #define LANE_PAST 9 /* its repository has a later run */
 #define SQL(constant) SQL_TEXT(constant)
 #define SQL_TEXT(number) #number
+#define IS_RUNNING "lane = " SQL(LANE_RUNNING)
 #define IS_PARKED "lane = " SQL(LANE_PARKED)
 
 /* A task, with what only the queue knows of it. */
@@ -128,7 +136,6 @@ struct entry {
 	struct task task;
 	const char *identity, *owner;
 	int64_t not_before;
-#define IS_RUNNING "lane = " SQL(LANE_RUNNING)
 	bool parked, again, past;
 };
 
@@ -234,6 +241,9 @@ int wish_write(struct store *store, int64_t wish, const char *state, const char 
 #define FLAG_DISPROVED 524288 /* by Validate, whatever an analyst says */
 #define FLAG_BY_MODEL 1048576 /* a model's hunter made the claim */
 
+/* A flag that is a parameter makes SQLite plan the statement anew each time. */
+#define IS_COUNTED "(flags & " SQL(FLAG_COUNTED) ") <> 0"
+
 int finding_require(struct store *store, const char *id);
 /* Works out a finding's status, flags and rank anew, after any change to it or its traces. */
 int finding_refresh(struct store *store, const char *id);
@@ -241,9 +251,6 @@ int finding_refresh(struct store *store, const char *id);
 /* Goes round any other change to a finding's class or missing fact, to keep the totals true. */
 #define RECOUNTING(store, id, call) \
 	(finding_count(store, id, -1) || (call) || finding_count(store, id, 1))
-/* A flag that is a parameter makes SQLite plan the statement anew each time. */
-#define IS_COUNTED "(flags & " SQL(FLAG_COUNTED) ") <> 0"
-
 int finding_count(struct store *store, const char *id, int sign);
 int facts_count(struct store *store, const char *id, int sign); /* facts.c: its part of that */
 

@@ -77,9 +77,7 @@ static int count_snapshot(struct census *census, const struct snapshot_name *nam
 	struct arena arena = { 0 };
 	const char *key = arena_printf(&arena, "%s %s", named->id, named->repo), *saved = NULL;
 	int status = !map_get(&census->snapshots, key) &&
-		     (db_text(&saved, &arena, census->store,
-			      "SELECT saved FROM snapshots WHERE repo = %s AND id = %s",
-			      named->repo, named->id) ||
+		     (vault_snapshot(&saved, &arena, census->store, named) ||
 		      add_hashes(&census->needed, saved));
 
 	if (saved)

@@ -88,11 +88,6 @@ const char *store_vault(const struct store *store)
 	return store->vault;
 }
 
-int store_check(struct store *store)
-{
-	return store->driver->ops->check(store->driver);
-}
-
 int store_set_cache(struct store *store, size_t bytes)
 {
 	return OPTIONAL(store, set_cache, 0, bytes);

@@ -91,6 +91,37 @@ int store_snapshot_send(struct store *store, const struct repository *repo, cons
 	return vault_send(store, saved);
 }
 
+/* The next column, which is in base64. */
+static const uint8_t *row_bytes(size_t *size, struct arena *arena, struct row *row)
+{
+	const char *text = row_peek(row);
+	size_t len = strlen(text);
+	uint8_t *bytes = arena_alloc(arena, BASE64_DECODE_LENGTH(len) + 1, 1);
+	struct base64_decode_ctx base64;
+
+	base64_decode_init(&base64);
+	row->damaged |= !base64_decode_update(&base64, size, bytes, len, text);
+	return row->damaged ? NULL : bytes;
+}
+
+static int each_content(struct store *store, const strings *hashes,
+			void (*each)(struct row *row, void *data), void *data)
+{
+	struct arena arena = { 0 };
+	struct sql sql = { 0 };
+
+	if (!hashes->len)
+		return 0;
+	sql_add(&sql,
+		"SELECT hash, encode(bytes, 'base64') FROM vault"
+		" WHERE hash = ANY (string_to_array(%s, ' '))",
+		strings_join(&arena, hashes, " "));
+
+	int status = sql_each(store, &sql, each, data);
+	arena_free(&arena);
+	return status;
+}
+
 struct delivery {
 	const char *vault;
 	int status;
@@ -100,16 +131,12 @@ static void keep_content(struct row *row, void *data)
 {
 	struct delivery *delivery = data;
 	struct arena arena = { 0 };
-	const char *hash = row_peek(row), *text = row_peek(row);
-	size_t len = strlen(text), size;
-	uint8_t *bytes = arena_alloc(&arena, BASE64_DECODE_LENGTH(len) + 1, 1);
-	struct base64_decode_ctx base64;
+	const char *path = vault_path(&arena, delivery->vault, row_peek(row));
+	size_t size;
+	const uint8_t *bytes = row_bytes(&size, &arena, row);
 
-	base64_decode_init(&base64);
-	row->damaged = !base64_decode_update(&base64, &size, bytes, len, text);
-	if (!row->damaged && !delivery->status)
-		delivery->status =
-			file_write(vault_path(&arena, delivery->vault, hash), bytes, size);
+	if (bytes && !delivery->status)
+		delivery->status = file_write(path, bytes, size);
 	arena_free(&arena);
 }
 
@@ -126,7 +153,6 @@ int vault_fetch(struct store *store, const char *saved)
 	struct delivery delivery = { store->vault, 0 };
 	struct arena arena = { 0 };
 	struct snapshot *snapshot;
-	struct sql sql = { 0 };
 	strings missing = { 0 };
 
 	if (!store->on_server)
@@ -138,14 +164,52 @@ int vault_fetch(struct store *store, const char *saved)
 		    !is_here(vault_path(&arena, store->vault, file->hash), file->size))
 			vec_add(&arena, &missing, file->hash);
 
-	int status = 0;
-	if (missing.len) {
-		sql_add(&sql,
-			"SELECT hash, encode(bytes, 'base64') FROM vault WHERE hash = ANY (string_to_array(%s, ' '))",
-			strings_join(&arena, &missing, " "));
-		status = sql_each(store, &sql, keep_content, &delivery) || delivery.status;
-	}
+	int status = each_content(store, &missing, keep_content, &delivery) || delivery.status;
 	snapshot_free(snapshot);
 	arena_free(&arena);
 	return status ? -1 : 0;
+}
+
+static void verify_row(struct row *row, void *sound)
+{
+	struct arena arena = { 0 };
+	const char *hash = row_peek(row);
+	size_t size;
+	const uint8_t *bytes = row_bytes(&size, &arena, row);
+
+	if (bytes && vault_hash_fits(hash, bytes, size))
+		map_put(sound, hash, sound);
+	arena_free(&arena);
+}
+
+int vault_verify(struct map *sound, struct store *store, const strings *hashes)
+{
+	if (store->on_server)
+		return each_content(store, hashes, verify_row, sound);
+	vec_each(hash, hashes) {
+		struct arena arena = { 0 };
+		struct buf bytes = { 0 };
+
+		if (!file_read(&bytes, vault_path(&arena, store->vault, *hash), CONTENT_LIMIT) &&
+		    vault_hash_fits(*hash, buf_text(&bytes), bytes.len))
+			map_put(sound, *hash, sound);
+		buf_free(&bytes);
+		arena_free(&arena);
+	}
+	return 0;
+}
+
+int vault_snapshots(snapshot_names *out, struct arena *arena, struct store *store)
+{
+	return db_rows(
+		INTO(out, arena, row_as_snapshot_name), store,
+		"SELECT repo, id FROM snapshots s WHERE offered = 0 OR EXISTS (SELECT 1"
+		" FROM run_repos r WHERE r.name = s.repo AND r.snapshot = s.id) ORDER BY 1, 2");
+}
+
+int vault_snapshot(const char **out, struct arena *arena, struct store *store,
+		   const struct snapshot_name *named)
+{
+	return db_text(out, arena, store, "SELECT saved FROM snapshots WHERE repo = %s AND id = %s",
+		       named->repo, named->id);
 }

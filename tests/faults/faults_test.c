@@ -126,7 +126,7 @@ static void end(struct audit *audit)
 	struct store *store = open_store(audit);
 	size_t ever = 0;
 
-	assert_ok(store_check(store));
+	assert_ok(store_check(store, NULL));
 	assert_string_equal(outcome_of(audit, store), audit->fleet->outcome);
 	vec_each(why, &audit->decided)
 		require(has_event(audit, store, *why));

@@ -76,7 +76,7 @@ TEST(a_damaged_record_is_an_error_and_not_an_empty_finding)
 	const char *id = test_finding(store, &hunt, test_claim("f", "a.c", 1, 0), STATUS_CONFIRMED);
 	struct finding finding;
 
-	assert_ok(store_check(store));
+	assert_ok(store_check(store, NULL));
 	run_sql(store_path(store), "UPDATE finding_details SET claim = '{\"sink'");
 	assert_fails(store_finding(&finding, &test_arena, store, id), "damaged");
 	store_close(store);
@@ -152,7 +152,7 @@ TEST(a_failed_write_loses_only_its_own_transaction)
 	setrlimit(RLIMIT_FSIZE, &usual);
 	require(logged == -1 && finished == -1 && ended == -1);
 	assert_int_equal(error_kind(), ERROR_SYSTEM);
-	assert_ok(store_check(store));
+	assert_ok(store_check(store, NULL));
 	assert_ok(store_task_finish(store, &hunt));
 	store_close(store);
 }

@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "spoor/prune.h"
+#include "spoor/repo.h"
 #include "support/fleet.h"
+#include "support/postgres.h"
 #include "support/relay.h"
+#include "support/sample.h"
 #include "support/store.h"
 
 #define COPY "memcpy(name, bytes, len);"
@@ -64,6 +67,34 @@ TEST(backup_check_and_prune_leave_a_scan_as_it_would_have_been)
 	store_close(store);
 }
 
+TEST(a_check_finds_a_kept_file_that_has_changed_or_gone)
+{
+	const char *repo = relay_make(), *db = command_new_store();
+	const char *hash = run_git(repo, "rev-parse", "HEAD:name.c");
+	const char *kept = vault_path(&test_arena, TEXT("%s.vault", db), hash);
+
+	relay_scan(0, repo);
+	for (int gone = 0; gone < 2; gone++) {
+		if (test_on_postgres())
+			test_psql(
+				db,
+				TEXT("%s WHERE hash = '%s'",
+				     gone ? "DELETE FROM spoor.vault"
+					  : "UPDATE spoor.vault SET bytes = set_byte(bytes, 0, 0)",
+				     hash));
+		else if (gone)
+			assert_ok(unlink(kept));
+		else
+			assert_ok(file_write(kept, "other", 5));
+
+		const char *said = spoor_exits(1, "db", "check").errors;
+		assert_contains(said, "has lost 1 of");
+		assert_contains(said, "name.c of relay");
+	}
+	relay_scan(0, repo);
+	spoor_says("db", "check");
+}
+
 TEST(a_run_stays_until_later_ones_have_ended_and_a_reply_while_it_is_used)
 {
 	struct store *store = test_store();
@@ -117,5 +148,6 @@ TEST(the_cache_loses_what_is_unused_and_what_was_left_behind)
 
 RUN_TESTS(CASE(findings_keep_their_history_and_source_and_later_scans_are_right),
 	  CASE(backup_check_and_prune_leave_a_scan_as_it_would_have_been),
+	  CASE(a_check_finds_a_kept_file_that_has_changed_or_gone),
 	  CASE(a_run_stays_until_later_ones_have_ended_and_a_reply_while_it_is_used),
 	  CASE(the_cache_loses_what_is_unused_and_what_was_left_behind))
