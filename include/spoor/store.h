@@ -224,6 +224,15 @@ int store_parse_settings_put(struct store *store, int64_t run, const char *repo,
 int store_parse_settings(struct overrides *out, struct arena *arena, struct store *store,
 			 int64_t run, const char *repo);
 
+/* That one repository uses another, and how many pieces of evidence there are. */
+struct repo_use {
+	const char *consumer, *library;
+	size_t evidence;
+};
+
+typedef VEC(struct repo_use) repo_uses;
+
+int store_uses(repo_uses *out, struct arena *arena, struct store *store); /* reads only an index */
 /* Replaces all that `consumer` is known to use. */
 int store_dependencies_put(struct store *store, const char *consumer, const dependencies *list);
 /* Either name may be NULL for any. */
