@@ -1,4 +1,5 @@
 /* Naming the repositories of a run: from arguments, the config file and folders of clones. */
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,23 +50,32 @@ static strings members_of(struct arena *arena, const struct repo_spec *spec)
 	return 2 * clones > members.len ? members : (strings){ 0 };
 }
 
-static int configured_specs(specs *out, struct arena *arena, const struct settings *settings,
-			    bool all_needed)
+/* A mistyped URL is taken for a path, and may hold a password. */
+static const char *without_login(struct arena *arena, const char *path)
+{
+	const char *rest = strstr(path, "://");
+
+	return rest ? arena_printf(arena, "%.*s://...", (int)(rest - path), path) : path;
+}
+
+/* One that cannot be opened fails in its own Recon, as one that cannot be fetched does. */
+static specs configured_specs(struct arena *arena, const struct settings *settings)
 {
 	strings names = settings_names(arena, settings, "repo");
+	specs all = { 0 };
 
 	vec_each(name, &names) {
 		const char *path = config_repo_path(arena, settings, *name);
 		struct repo_spec spec;
 
-		if (path && !repo_spec_parse(&spec, arena, path)) {
-			spec.name = *name;
-			vec_add(arena, out, spec);
-		} else if (path && all_needed) {
-			return fail_within("[repo %s]", *name);
-		}
+		if (!path)
+			continue;
+		if (repo_spec_parse(&spec, arena, path) && !spec.location)
+			spec = (struct repo_spec){ .location = without_login(arena, path) };
+		spec.name = *name;
+		vec_add(arena, &all, spec);
 	}
-	return 0;
+	return all;
 }
 
 static int parse_argument(struct repo_spec *out, struct arena *arena, const specs *configured,
@@ -132,11 +142,9 @@ static int add_to_plan(plan *out, struct arena *arena, const struct repo_spec *s
 int run_plan(plan *out, struct arena *arena, const struct settings *settings,
 	     const strings *arguments)
 {
-	specs configured = { 0 }, given = { 0 };
+	specs configured = configured_specs(arena, settings), given = { 0 };
 
 	*out = (plan){ 0 };
-	if (configured_specs(&configured, arena, settings, !arguments->len))
-		return -1;
 	vec_each(argument, arguments) {
 		struct repo_spec spec;
 

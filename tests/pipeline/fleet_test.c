@@ -62,6 +62,27 @@ TEST(a_missing_repository_and_a_silent_server_do_not_stop_the_rest)
 	close(silent);
 }
 
+TEST(a_path_of_the_config_that_has_gone_does_not_stop_the_rest)
+{
+	const char *origin = sample_git("origin", "sha1");
+	const char *config =
+		test_write(test_folder("fleet"), "fleet.conf",
+			   TEXT("[repo gone]\npath = elsewhere\n[repo old]\npath = %s@v0\n"
+				"[repo here]\npath = %s\n",
+				origin, origin));
+
+	command_new_store();
+	sample_commit(origin, "a.c", flawed);
+
+	const cJSON *report = command_parse(
+		spoor_exits(3, "scan", "--json", "--no-proofs", "--config", config).output);
+	const cJSON *failed = json_get(report, "failed_tasks");
+	assert_contains(member_text(item_with(failed, "repo", "gone"), "error"),
+			"elsewhere: No such");
+	assert_contains(member_text(item_with(failed, "repo", "old"), "error"), "v0");
+	assert_member(report, "findings.0.repo", "here");
+}
+
 TEST(the_store_and_the_cache_are_private_whatever_the_umask)
 {
 	const char *origin = sample_git("origin", "sha1"), *home = test_folder("home");
@@ -87,4 +108,5 @@ TEST(the_store_and_the_cache_are_private_whatever_the_umask)
 
 RUN_TESTS(CASE(the_store_and_the_cache_are_private_whatever_the_umask),
 	  CASE(a_folder_of_clones_is_a_fleet_and_a_project_that_holds_a_clone_is_not),
+	  CASE(a_path_of_the_config_that_has_gone_does_not_stop_the_rest),
 	  CASE(a_missing_repository_and_a_silent_server_do_not_stop_the_rest))
