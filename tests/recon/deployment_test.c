@@ -63,6 +63,16 @@ TEST(a_broken_file_is_a_gap_and_keeps_exposure_unknown)
 	assert_int_equal(deployment.exposure, EXPOSURE_UNKNOWN);
 }
 
-RUN_TESTS(CASE(each_format_gives_exposure_and_claims),
+TEST(so_is_one_that_is_too_large)
+{
+	const char *padded = TEXT("%s#%*s\n", SERVICE, 4 << 20, "");
+	struct deployment deployment =
+		deployment_read(&test_arena, SAMPLE("app", "a.yaml", padded));
+
+	assert_int_equal(deployment.gaps.len, 1);
+	assert_contains(deployment.gaps.at[0].reason, "over 4 MiB");
+}
+
+RUN_TESTS(CASE(so_is_one_that_is_too_large), CASE(each_format_gives_exposure_and_claims),
 	  CASE(a_claim_keeps_its_key_and_is_checked_afresh),
 	  CASE(a_broken_file_is_a_gap_and_keeps_exposure_unknown))

@@ -32,8 +32,7 @@ static const struct format *format_of(char **text, struct arena *arena,
 				      const struct snapshot_file *file)
 {
 	*text = NULL;
-	if (file->skipped || file->size > FILE_SIZE_LIMIT ||
-	    language_of(file->path) != LANGUAGE_NONE)
+	if (file->skipped || language_of(file->path) != LANGUAGE_NONE)
 		return NULL;
 	for (const struct format *format = formats; format < formats + COUNT(formats); format++)
 		if (!fnmatch(format->names, path_base(file->path), FNM_EXTMATCH | FNM_CASEFOLD) &&
@@ -89,7 +88,10 @@ struct facts facts_gather(struct arena *arena, const struct snapshot *snapshot)
 		facts.subject = path_base(facts.file);
 		facts.doubt = NULL;
 		vec_add(arena, &facts.files, facts.file);
-		if (format->read(&facts, text))
+		if (file->size > FILE_SIZE_LIMIT
+			    ? fail_input("a deployment file of over %d MiB is not read",
+					 FILE_SIZE_LIMIT >> 20)
+			    : format->read(&facts, text))
 			vec_add(arena, &facts.gaps,
 				(struct gap){ .file = facts.file,
 					      .reason = arena_strdup(arena, error_text()) });
