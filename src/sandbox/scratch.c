@@ -1,10 +1,14 @@
 /*
  * Scratch folders. Untrusted commands have written in them, so they are walked by descriptor, and
  * no link in them is followed.
+ *
+ * A folder's name begins with its maker's pid, and that process locks the byte of that number in
+ * scratch.lock for as long as it lives. So the next to come can remove what a killed one has left.
  */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,13 +54,55 @@ size_t sandbox_disk_use(const char *scratch)
 	return disk_use(AT_FDCWD, scratch, 0);
 }
 
+static void remove_orphans(struct arena *arena, const char *parent, int lock, int own)
+{
+	strings paths = folder_list(arena, parent);
+
+	vec_each(path, &paths) {
+		char *end;
+		struct flock byte = { .l_type = F_WRLCK,
+				      .l_start = strtol(path_base(*path), &end, 10),
+				      .l_len = 1 };
+
+		if (*end == '-' && byte.l_start != own && !fcntl(lock, F_OFD_GETLK, &byte) &&
+		    byte.l_type == F_UNLCK)
+			sandbox_scratch_remove(*path);
+	}
+}
+
+/* Gives the start of our folders' names, which is "" where locks do not work. */
+static const char *move_in(struct arena *arena, const char *parent)
+{
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+	static int lock = -1, own;
+	const char *path = arena_printf(arena, "%s.lock", parent);
+	struct stat held, named;
+
+	pthread_mutex_lock(&mutex);
+	/* The cache may have been deleted since. */
+	if (lock < 0 || fstat(lock, &held) || stat(path, &named) || held.st_ino != named.st_ino) {
+		struct flock byte = { .l_type = F_RDLCK, .l_start = getpid(), .l_len = 1 };
+
+		if (lock >= 0)
+			close(lock);
+		lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+		own = lock < 0 || fcntl(lock, F_OFD_SETLK, &byte) ? 0 : getpid();
+		if (own)
+			remove_orphans(arena, parent, lock, own);
+	}
+	const char *start = own ? arena_printf(arena, "%d-", own) : "";
+	pthread_mutex_unlock(&mutex);
+	return start;
+}
+
 int sandbox_scratch_make(const char **out, struct arena *arena)
 {
 	const char *parent = path_join(arena, home_folder(arena, HOME_CACHE), "scratch");
-	char *path = path_join(arena, parent, "XXXXXX");
 
 	if (folder_make(parent))
 		return -1;
+
+	char *path = arena_printf(arena, "%s/%sXXXXXX", parent, move_in(arena, parent));
 	if (!mkdtemp(path))
 		return fail_errno("cannot make a scratch folder in %s", parent);
 	*out = path;

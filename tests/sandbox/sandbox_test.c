@@ -1,5 +1,7 @@
 #include <netinet/in.h>
+#include <signal.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "spoor/sandbox.h"
@@ -115,7 +117,46 @@ TEST(writing_to_scratch_follows_no_link)
 	assert_int_not_equal(access(path_join(&test_arena, outside, "f"), F_OK), 0);
 }
 
-RUN_TESTS(CASE(it_builds_from_the_source_into_scratch),
+/* Another process, which makes a scratch folder and stops. */
+static pid_t make_elsewhere(void)
+{
+	const char *scratch;
+	int status;
+	pid_t child = fork();
+
+	if (!child) {
+		if (!sandbox_scratch_make(&scratch, &test_arena))
+			raise(SIGSTOP);
+		_exit(1);
+	}
+	require(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+	return child;
+}
+
+static void kill_outright(pid_t child)
+{
+	require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);
+}
+
+TEST(the_scratch_of_a_killed_process_is_removed_by_the_next)
+{
+	const char *cache = test_folder("cache"), *own;
+
+	setenv("XDG_CACHE_HOME", cache, true);
+	pid_t living = make_elsewhere();
+	kill_outright(make_elsewhere());
+	assert_ok(sandbox_scratch_make(&own, &test_arena));
+	unsetenv("XDG_CACHE_HOME");
+
+	strings left = folder_list(&test_arena, path_folder(&test_arena, own));
+	kill_outright(living);
+	assert_int_equal(left.len, 2);
+	assert_contains(strings_join(&test_arena, &left, " "),
+			arena_printf(&test_arena, "/%d-", living));
+}
+
+RUN_TESTS(CASE(the_scratch_of_a_killed_process_is_removed_by_the_next),
+	  CASE(it_builds_from_the_source_into_scratch),
 	  CASE(it_sees_neither_our_files_nor_our_environment),
 	  CASE(it_cannot_reach_a_server_of_ours), CASE(the_system_call_filter_is_on),
 	  CASE(each_limit_stops_the_command), CASE(writing_to_scratch_follows_no_link))
