@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "support/fleet.h"
 #include "support/sample.h"
 
 #define BASIC_LOGIN "YW5uOnBhc3NAd29yZA==" /* ann:pass@word */
@@ -156,6 +157,36 @@ TEST(a_password_is_used_but_never_kept_or_shown)
 	close(server.socket);
 }
 
-RUN_TESTS(CASE(urls_are_told_from_paths), CASE(a_clone_is_refreshed_and_kept),
-	  CASE(libgit2_fetches_where_there_is_no_git),
+/* In place of ssh and a server is a script, which lets in whoever's agent can sign with the key. */
+TEST(the_key_of_an_ssh_agent_is_used)
+{
+	const char *origin = sample_git("origin", "sha1"), *folder = test_folder("ssh");
+	const char *url = TEXT("git@host.test:%s", origin), *socket = TEXT("%s/agent", folder);
+	const char *script =
+		test_write(folder, "ssh",
+			   TEXT("ssh-add -T %s/key.pub 2>/dev/null && exec sh -c \"$2\"\n"
+				"echo 'Permission denied (publickey).' >&2; exit 255\n",
+				folder));
+	struct process agent = test_launch((const char *[]){ "ssh-agent", "-Da", socket, NULL });
+	struct snapshot *snapshot;
+	struct repo_spec spec;
+
+	sample_commit(origin, "a.c", "private");
+	require(!test_run(folder, (const char *[]){ "ssh-keygen", "-qt", "ed25519", "-N", "", "-f",
+						    "key", NULL })
+			 .status);
+	require(read(agent.output, &(char){ 0 }, 1) == 1); /* it is listening */
+	setenv("SSH_AUTH_SOCK", socket, true);
+	setenv("GIT_SSH_COMMAND", TEXT("sh %s", script), true);
+	setenv("GIT_SSH_VARIANT", "simple", true);
+	assert_ok(repo_spec_parse(&spec, &test_arena, url));
+	assert_fails(snapshot_take(&snapshot, &spec, sample_vault(), NULL), "Permission denied");
+
+	require(!test_run(folder, (const char *[]){ "ssh-add", "key", NULL }).status);
+	assert_string_equal(sample_text(sample_take(url), "a.c"), "private");
+	process_stop(&agent);
+}
+
+RUN_TESTS(CASE(the_key_of_an_ssh_agent_is_used), CASE(urls_are_told_from_paths),
+	  CASE(a_clone_is_refreshed_and_kept), CASE(libgit2_fetches_where_there_is_no_git),
 	  CASE(a_password_is_used_but_never_kept_or_shown))
