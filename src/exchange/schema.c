@@ -3,7 +3,9 @@
  * the keywords that our schemas use. It refuses any other, lest a user's own schema seem to hold.
  */
 #include <math.h>
+#include <pthread.h>
 #include <regex.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "spoor/exchange.h"
@@ -18,6 +20,36 @@ struct checker {
 };
 
 static int check(const struct checker *checker, const cJSON *schema, const cJSON *value);
+
+/* Records are checked while the store is held, so each schema and pattern is parsed only once. */
+static const void *parsed(struct map *known, const char *text, void *(*parse)(const char *text))
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	void *value = map_get(known, text);
+	if (!value && (value = parse(text)))
+		map_put(known, text, value);
+	pthread_mutex_unlock(&lock);
+	return value;
+}
+
+static void *parse_schema(const char *text)
+{
+	cJSON *root;
+
+	return json_parse(&root, text, strlen(text)) ? NULL : root;
+}
+
+static void *parse_pattern(const char *text)
+{
+	regex_t *pattern = xcalloc(1, sizeof(*pattern));
+
+	if (!regcomp(pattern, text, REG_EXTENDED | REG_NOSUB))
+		return pattern;
+	free(pattern);
+	return NULL;
+}
 
 static PRINTF(2, 3) int refuse(const struct checker *checker, const char *format, ...)
 {
@@ -84,15 +116,16 @@ static int check_minimum(const struct checker *checker, const cJSON *rule, const
 
 static int check_pattern(const struct checker *checker, const cJSON *rule, const cJSON *value)
 {
-	regex_t pattern;
+	static struct map known;
 
 	if (!cJSON_IsString(value))
 		return 0;
-	if (!rule->valuestring || regcomp(&pattern, rule->valuestring, REG_EXTENDED | REG_NOSUB))
+
+	const regex_t *pattern =
+		rule->valuestring ? parsed(&known, rule->valuestring, parse_pattern) : NULL;
+	if (!pattern)
 		return refuse(checker, "the schema's pattern is not a regular expression");
-	bool fits = !regexec(&pattern, value->valuestring, 0, NULL, 0);
-	regfree(&pattern);
-	return fits ? 0 : refuse_unlike(checker, rule);
+	return regexec(pattern, value->valuestring, 0, NULL, 0) ? refuse_unlike(checker, rule) : 0;
 }
 
 static int check_required(const struct checker *checker, const cJSON *rule, const cJSON *value)
@@ -142,17 +175,16 @@ static int check_items(const struct checker *checker, const cJSON *rule, const c
 
 static int check_by_file(struct checker checker, const char *name, const cJSON *value)
 {
+	static struct map known;
 	struct arena arena = { 0 };
 	struct data_file file;
-	cJSON *root = NULL;
 	int status = data_read(&file, &arena, name);
 
-	if (!status && json_parse(&root, file.text, strlen(file.text)))
-		status = fail_within("%s", file.origin);
-	checker.root = root;
-	if (!status)
-		status = check(&checker, root, value);
-	cJSON_Delete(root);
+	if (!status) {
+		checker.root = parsed(&known, file.text, parse_schema);
+		status = checker.root ? check(&checker, checker.root, value)
+				      : fail_within("%s", file.origin);
+	}
 	arena_free(&arena);
 	return status;
 }
