@@ -56,20 +56,32 @@ static int rank(const struct finding *a, const struct finding *b)
 	return strcmp(a->id, b->id);
 }
 
-/* On a rescan a variant may be seen before its head, and should not leave it only to come back. */
-static int awaits_its_head(bool *out, struct job *job, struct store *store, const findings *group)
+/* What stands for the finding: its head, or else itself. The head is often in the group. */
+static int find_head(const struct finding **out, struct job *job, struct store *store,
+		     const findings *group, const struct finding *finding)
 {
-	const char *id = job->finding.merged_into;
-	struct finding head;
-
-	*out = false;
+	*out = finding;
+	if (!finding->merged_into)
+		return 0;
 	vec_each(member, group)
-		if (same(member->id, id))
-			return 0;
-	if (id && store_finding(&head, &job->arena, store, id))
-		return -1;
-	*out = id && finding_stands(&head) && same(head.claim.cause, job->finding.claim.cause);
-	return 0;
+		if (same(member->id, finding->merged_into))
+			*out = member;
+	if (*out != finding)
+		return 0;
+
+	struct finding *head = arena_new(&job->arena, struct finding);
+	*out = head;
+	return store_finding(head, &job->arena, store, finding->merged_into);
+}
+
+/* On a rescan a variant may be seen before its head, and should not leave it only to come back. */
+static bool awaits(const struct finding *finding, const struct finding *head, const findings *group)
+{
+	vec_each(member, group)
+		if (member == head)
+			return false;
+	return head != finding && finding_stands(head) &&
+	       same(head->claim.cause, finding->claim.cause);
 }
 
 /*
@@ -78,39 +90,40 @@ static int awaits_its_head(bool *out, struct job *job, struct store *store, cons
  */
 static int drop_closed(findings *group, struct job *job, struct store *store)
 {
-	struct finding head = { 0 };
-	size_t kept = 0;
+	findings open = { 0 };
 
 	vec_each(member, group) {
-		const struct finding *judged = member->merged_into ? &head : member;
+		const struct finding *judged;
 
-		if (member->merged_into && !same(head.id, member->merged_into) &&
-		    store_finding(&head, &job->arena, store, member->merged_into))
+		if (find_head(&judged, job, store, group, member))
 			return -1;
 		if (is_open(member) && judged->life != LIFE_RISK_ACCEPTED &&
 		    (judged->decision == STATUS_CANDIDATE || is_open(judged)))
-			group->at[kept++] = *member;
+			vec_add(&job->arena, &open, *member);
 	}
-	group->len = kept;
+	*group = open;
 	return 0;
 }
 
 static int regroup(struct job *job, struct store *store)
 {
-	const struct finding *lead = NULL;
+	const struct finding *lead = NULL, *head;
 	findings group = { 0 };
-	bool waits;
 
 	if (job->finding.claim.cause &&
 	    store_findings_with_cause(&group, &job->arena, store, job->task.repo,
 				      job->finding.claim.cause))
 		return -1;
-	if (awaits_its_head(&waits, job, store, &group) || drop_closed(&group, job, store))
+	if (find_head(&head, job, store, &group, &job->finding))
+		return -1;
+	if (awaits(&job->finding, head, &group))
+		return 0;
+	if (drop_closed(&group, job, store))
 		return -1;
 	vec_each(member, &group)
 		if (!lead || rank(member, lead) < 0)
 			lead = member;
-	if (!lead || waits)
+	if (!lead)
 		return 0;
 	if (lead->merged_into && store_merge(store, lead->id, NULL))
 		return -1;

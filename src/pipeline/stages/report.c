@@ -24,11 +24,12 @@ static int report_commit(struct job *job, struct store *store)
 {
 	const char *id = job->finding.id, *record;
 	struct repository repo;
+	struct finding_row now;
 	struct finding routed;
 
-	if (store_finding(&routed, &job->arena, store, id))
+	if (store_finding_row(&now, &job->arena, store, id))
 		return -1;
-	if (job->finding.merged_into || routed.merged_into)
+	if (job->finding.merged_into || now.merged_into)
 		return 0;
 	if ((report_is_due(&job->finding) && store_routing_put(store, id, &job->finding.routing)) ||
 	    store_finding(&routed, &job->arena, store, id) ||

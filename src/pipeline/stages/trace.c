@@ -79,9 +79,12 @@ static int trace_commit(struct job *job, struct store *store)
 	const char *id = job->finding.id;
 	struct buf basis = { 0 };
 
+	if (!trace->consumer)
+		return 0;
+	/* It may have been merged or proved since the task began. */
 	if (store_finding(&job->finding, &job->arena, store, id))
 		return -1;
-	if (!trace->consumer || job->finding.merged_into)
+	if (job->finding.merged_into)
 		return 0;
 	if (proofs_overturn(job, store))
 		return -1;
