@@ -29,7 +29,7 @@ const struct cli_option cli_options[OPTION_COUNT] = {
 	[OPTION_THEME] = { .name = "theme", "NAME", "dark, light, high-contrast, mono, or one of your own" },
 	[OPTION_ASCII] = { .name = "ascii", NULL, "draw with ASCII alone" },
 	[OPTION_MOUSE] = { .name = "mouse", NULL, "use the mouse" },
-	[OPTION_SORT] = { .name = "sort", "ORDER", "risk, place, newest, id, severity, class, status or review" },
+	[OPTION_SORT] = { .name = "sort", "ORDER", "such as place or newest; an unknown one lists those that apply" },
 	[OPTION_LIMIT] = { .name = "limit", "N", "list only the first N" },
 	[OPTION_GAPS] = { .name = "gaps", NULL, "list the code that was not examined" },
 	[OPTION_FORMAT] = { .name = "format", "FORMAT", "the form of the output" },
