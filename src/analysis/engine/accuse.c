@@ -71,6 +71,11 @@ static bool is_read_only(const struct symbol *base)
 	return base->type && base->type->target && base->type->target->is_const;
 }
 
+static bool points_to_text(const struct symbol *base)
+{
+	return type_is_bytes(base->type) && base->type->target->is_signed;
+}
+
 /* A program's own buffers are kept in order by invariants that no one function shows. */
 static bool is_parsed(const struct pending *pending, const struct limit *limit)
 {
@@ -168,7 +173,7 @@ static bool ends_at_terminator(const struct run *run, const struct symbol *base,
 			       const struct limit *limit)
 {
 	return base->is_text && limit->length &&
-	       (!limit->length->tested || (base->type->target->is_signed && run->summary->writes));
+	       (!limit->length->tested || (points_to_text(base) && run->summary->writes));
 }
 
 /* Text may have a terminator after its length, and a helper may count on one byte at least. */
@@ -181,8 +186,8 @@ static bool is_conventional(const struct run *run, const struct access *access,
 			!taint_entry(analysis_inputs(run->analysis)->taint, run->root);
 
 	if (limit->is_firm)
-		return is_first && limit->is_pointer && base->type->target &&
-		       base->type->target->is_signed && term_base(limit->end)->kind == SYMBOL_PARAM;
+		return is_first && limit->is_pointer && points_to_text(base) &&
+		       term_base(limit->end)->kind == SYMBOL_PARAM;
 	return base->is_text || is_first;
 }
 
@@ -213,8 +218,7 @@ static bool peeks_past_text(const struct run *run, const struct symbol *base,
 			    const struct limit *limit, wide shortfall)
 {
 	return shortfall <= 2 && limit->is_pointer && term_base(limit->end)->kind == SYMBOL_PARAM &&
-	       base->type->target && base->type->target->is_signed &&
-	       base->type->target->size == 1 &&
+	       points_to_text(base) &&
 	       !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
 }
 
