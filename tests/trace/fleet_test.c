@@ -131,6 +131,23 @@ TEST(a_copy_is_found_by_its_body_and_judged_by_it)
 	expect(flaw, "unused", REASON_NOT_CALLED);
 }
 
+#define QUICK                                            \
+	"static inline int unused(void) { return 0; }\n" \
+	"#ifdef _WIN32\n#define quick(s) wire_parse(s, 99)\n#endif\n"
+
+TEST(a_skipped_macro_in_a_copys_header_is_no_call)
+{
+	rig_begin();
+	add_repo("kept", "third/wire.h", WIRE_H QUICK, "third/wire.c",
+		 "#include \"wire.h\"\n" WIRE_CODE("", ""), "app.c",
+		 "#include \"third/wire.h\"\n" APP_HEADERS SERVE "wire_version(); }");
+	add_repo("own", "third/own.h", WIRE_H QUICK, "third/wire.c",
+		 "#include \"own.h\"\n" WIRE_CODE("", ""), "app.c",
+		 "#include \"third/own.h\"\n" APP_HEADERS SERVE "wire_version(); }");
+	expect(rig_function("wire", "wire_store"), "kept", REASON_NOT_CALLED);
+	expect(rig_function("wire", "wire_store"), "own", OBSTACLE_UNPARSED_CODE);
+}
+
 TEST(a_flaw_in_a_copy_does_not_concern_the_originals_users)
 {
 	rig_begin();
@@ -375,6 +392,7 @@ RUN_TESTS(CASE(each_edge_has_its_evidence), CASE(a_consumers_own_function_is_not
 	  CASE(an_inline_function_in_a_librarys_header_is_followed),
 	  CASE(a_missing_link_in_the_chain_is_wished_for),
 	  CASE(a_copy_is_found_by_its_body_and_judged_by_it),
+	  CASE(a_skipped_macro_in_a_copys_header_is_no_call),
 	  CASE(a_flaw_in_a_copy_does_not_concern_the_originals_users),
 	  CASE(a_bundled_library_is_not_offered_to_others),
 	  CASE(a_header_or_a_word_that_anyone_may_have_is_no_evidence),

@@ -120,6 +120,16 @@ static void search_within(struct searching *at, struct repo *repo, const struct 
 	}
 }
 
+/* The header that came with a vendored copy is the library's, and offers more than is used. */
+static bool is_consumers_own(const struct inquiry *inquiry, const struct repo *repo,
+			     const char *file)
+{
+	const struct link *link = link_of(repo, inquiry->library);
+
+	return repo == inquiry->consumer &&
+	       !(link && link->vendored && map_get(&link->library->headers, path_base(file)));
+}
+
 /* `owner` is the function, table or macro that uses the name. */
 static void note_use(struct searching *at, struct repo *repo, const struct ir_hole *hole,
 		     struct token owner, struct token name)
@@ -129,7 +139,8 @@ static void note_use(struct searching *at, struct repo *repo, const struct ir_ho
 	if (!leads_to_flaw(at, name.at, name.len, hole->file) ||
 	    (owner.len == name.len && !memcmp(owner.at, name.at, name.len)))
 		return;
-	if (repo == at->inquiry->consumer || map_get_bytes(&at->called, owner.at, owner.len)) {
+	if (is_consumers_own(at->inquiry, repo, hole->file) ||
+	    map_get_bytes(&at->called, owner.at, owner.len)) {
 		report(at, repo, hole, NULL, token_text(arena, name), false);
 	} else if (owner.len && !token_is(owner, "main") &&
 		   !map_get_bytes(&at->names, owner.at, owner.len)) {
