@@ -20,6 +20,10 @@ int parser_worker_main(void);
 /* Starts a worker and gives libclang's version, or fails with the reason why it cannot load. */
 int parser_probe(const char **version, struct arena *arena, struct parser *parser);
 
+/* The headers of many snapshots, by name. It borrows the snapshots. */
+struct header_table *header_table_open(const struct snapshot *const *snapshots, size_t count);
+void header_table_close(struct header_table *table);
+
 struct index_options {
 	strings includes;	  /* folders, in the repository or absolute */
 	strings defines;	  /* NAME or NAME=VALUE */
@@ -27,6 +31,7 @@ struct index_options {
 	const char *build_folder; /* has generated headers, and perhaps compile_commands.json */
 	/* The rest of the fleet, searched for headers that the repository lacks. */
 	VEC(const struct snapshot *) neighbours;
+	const struct header_table *headers; /* of just those; if NULL, each index makes its own */
 	/* Also turn on the preprocessor conditions that some other build would. */
 	bool other_branches;
 	strings branch_files; /* if any are given, only in the units that hold these */

@@ -57,6 +57,7 @@ int job_snapshot(const struct snapshot **out, struct job *job, const char *repo)
 struct roster {
 	VEC(const struct snapshot *) snapshots;
 	size_t listed; /* with those */
+	struct header_table *headers;
 };
 
 static int make_roster(void *value, struct arena *arena, struct job *job, const char *key UNUSED)
@@ -75,7 +76,13 @@ static int make_roster(void *value, struct arena *arena, struct job *job, const 
 		else if (error_kind() == ERROR_CANCELLED)
 			return -1;
 	}
+	roster->headers = header_table_open(roster->snapshots.at, roster->snapshots.len);
 	return 0;
+}
+
+static void free_roster(void *value)
+{
+	header_table_close(((struct roster *)value)->headers);
 }
 
 /* Every job that needs the roster helps, so that many repositories are fetched at once. */
@@ -97,7 +104,7 @@ static int take_snapshots(struct job *job)
 static const struct roster *job_roster(struct job *job)
 {
 	static const struct shared_kind kind = { "snapshots", sizeof(struct roster), make_roster,
-						 NULL, SHARED_LASTS };
+						 free_roster, SHARED_LASTS };
 	const char *key = arena_printf(&job->arena, "the fleet, edition %jd", job->setup);
 
 	if (!shared_is_made(job, &kind, key) && take_snapshots(job))
@@ -124,6 +131,7 @@ int job_options(struct index_options *out, struct arena *arena, struct job *job,
 		return -1;
 	out->neighbours.at = roster->snapshots.at;
 	out->neighbours.len = roster->snapshots.len;
+	out->headers = roster->headers;
 	return 0;
 }
 

@@ -63,8 +63,10 @@ TEST(computed_names_and_links_are_followed)
 
 TEST(a_neighbour_supplies_its_headers_but_not_its_config)
 {
-	const struct code *library = CODE_REPO("library", NULL, "include/value.h",
-					       "#define VALUE 5", "config.h", "#define THEIRS 1");
+	const struct code *library =
+		CODE_REPO("library", NULL, "include/value.h", "#include \"../src/inner.h\"",
+			  "src/inner.h", "#include <made.h>", "made.h.in", "#define VALUE 5",
+			  "config.h", "#define THEIRS 1");
 	struct index_options options = { 0 };
 
 	vec_add(&test_arena, &options.neighbours, library->snapshot);

@@ -137,6 +137,7 @@ static struct source *choose(struct tree *tree, const struct outlook *outlook,
 		return found;
 	if (in_system && (include->angled || system_header_is_standard(name)))
 		return NULL;
+	tree_ask_neighbours(tree, path_base(name));
 	/* A neighbour's config.h is not ours, though its zconf.h is the one that its zlib.h wants.
 	 */
 	if (!same(name, "config.h") && (found = nearest(tree, JOB_FLEET, name, false, false)))

@@ -116,8 +116,10 @@ static bool is_from_package(struct tree *tree, const struct include *include)
 {
 	const char *name = path_base(include->name);
 
-	return !include->computed && !system_header_is_standard(include->name) &&
-	       !map_get(&tree->by_name, name) && !map_get(&tree->templates, name);
+	if (include->computed || system_header_is_standard(include->name))
+		return false;
+	tree_ask_neighbours(tree, name);
+	return !map_get(&tree->by_name, name) && !map_get(&tree->templates, name);
 }
 
 /* Each name that is tested maps to itself; or to the tree, if an outside package's header hangs on

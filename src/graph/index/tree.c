@@ -33,23 +33,70 @@ static void file_under(struct tree *tree, struct map *map, const char *name, str
 	vec_add(&tree->arena, (sources *)entry->value, source);
 }
 
-static void add_snapshot(struct tree *tree, const struct snapshot *snapshot, const char *mount)
+static void add_repository(struct tree *tree, const struct snapshot *snapshot)
 {
-	const struct root *root = add_root(tree, (struct root){ mount, snapshot, NULL, false });
+	const struct root *root = add_root(tree, (struct root){ JOB_REPO, snapshot, NULL, false });
 
 	vec_each(file, &snapshot->files) {
 		const char *made = stand_in_made_by(&tree->arena, path_base(file->path));
 
-		if (file->skipped || (root != tree->roots.at[0] && !made &&
-				      language_of(file->path) != LANGUAGE_HEADER))
+		if (file->skipped)
 			continue;
 
-		const char *path = path_join(&tree->arena, mount, file->path);
+		const char *path = path_join(&tree->arena, JOB_REPO, file->path);
 		struct source *source = add_source(tree, root, path, file->hash);
 		file_under(tree, &tree->by_name, path_base(path), source);
 		if (made)
 			file_under(tree, &tree->templates, made, source);
 	}
+}
+
+static const struct root *neighbours_root(struct tree *tree, const struct snapshot *snapshot)
+{
+	struct map_entry *entry =
+		map_enter(&tree->neighbours, snapshot->name, strlen(snapshot->name));
+
+	if (!entry->value)
+		entry->value = add_root(
+			tree,
+			(struct root){ arena_printf(&tree->arena, JOB_FLEET "%s/", snapshot->name),
+				       snapshot, NULL, false });
+	return entry->value;
+}
+
+void tree_ask_neighbours(struct tree *tree, const char *name)
+{
+	const fleet_files *found = map_get(&tree->headers->files, name);
+
+	if (!found || map_get(&tree->met, name))
+		return;
+	map_put(&tree->met, name, tree);
+	vec_each(each, found) {
+		if (same(each->snapshot->name, tree->roots.at[0]->snapshot->name))
+			continue;
+
+		const struct root *root = neighbours_root(tree, each->snapshot);
+		const char *path = path_join(&tree->arena, root->mount, each->file->path);
+		struct source *source = map_get(&tree->sources, path);
+
+		file_under(tree, each->is_template ? &tree->templates : &tree->by_name, name,
+			   source ? source : add_source(tree, root, path, each->file->hash));
+	}
+}
+
+/* `path` begins with the neighbour's name. It may be a link. */
+static struct source *find_in_fleet(struct tree *tree, const char *path)
+{
+	size_t len = strcspn(path, "/");
+	const struct snapshot *snapshot = map_get_bytes(&tree->headers->snapshots, path, len);
+	const struct snapshot_file *file =
+		snapshot && path[len] ? snapshot_find(snapshot, path + len + 1) : NULL;
+
+	if (!file)
+		return NULL;
+	tree_ask_neighbours(tree, path_base(file->path));
+	return map_get(&tree->sources,
+		       arena_printf(&tree->arena, JOB_FLEET "%s/%s", snapshot->name, file->path));
 }
 
 const char *tree_mount(struct tree *tree, const char *folder, bool untrusted)
@@ -95,13 +142,11 @@ static void add_search(struct tree *tree, const char *folder)
 void tree_open(struct tree *tree, const struct snapshot *snapshot,
 	       const struct index_options *options)
 {
-	*tree = (struct tree){ .options = options };
-	add_snapshot(tree, snapshot, JOB_REPO);
-	vec_each(neighbour, &options->neighbours)
-		if (!same((*neighbour)->name, snapshot->name))
-			add_snapshot(
-				tree, *neighbour,
-				arena_printf(&tree->arena, JOB_FLEET "%s/", (*neighbour)->name));
+	*tree = (struct tree){ .options = options, .headers = options->headers };
+	if (!tree->headers)
+		tree->headers = tree->own_headers =
+			header_table_open(options->neighbours.at, options->neighbours.len);
+	add_repository(tree, snapshot);
 	vec_each(folder, &options->includes)
 		add_search(tree, *folder);
 	if (options->build_folder) {
@@ -115,12 +160,14 @@ void tree_open(struct tree *tree, const struct snapshot *snapshot,
 
 void tree_close(struct tree *tree)
 {
-	struct map *maps[] = { &tree->sources,	     &tree->by_name, &tree->templates,
-			       &tree->header_macros, &tree->stamps,  &tree->choices,
-			       &tree->tested,	     &tree->tags,    &tree->decorations };
+	struct map *maps[] = { &tree->sources,	     &tree->by_name,   &tree->templates,
+			       &tree->header_macros, &tree->stamps,    &tree->choices,
+			       &tree->tested,	     &tree->tags,      &tree->decorations,
+			       &tree->met,	     &tree->neighbours };
 
 	for (size_t i = 0; i < COUNT(maps); i++)
 		map_free(maps[i]);
+	header_table_close(tree->own_headers);
 	arena_free(&tree->arena);
 }
 
@@ -172,6 +219,8 @@ struct source *tree_at(struct tree *tree, const char *path)
 
 	if (source)
 		return source;
+	if (starts_with(path, JOB_FLEET))
+		return find_in_fleet(tree, path + strlen(JOB_FLEET));
 	vec_each(item, &tree->roots) {
 		const struct root *root = *item;
 

@@ -57,9 +57,28 @@ struct root {
 	bool untrusted;
 };
 
+/* neighbours.c */
+struct fleet_file {
+	const struct snapshot *snapshot;
+	const struct snapshot_file *file;
+	bool is_template; /* for a header of the name that it is filed under */
+};
+
+typedef VEC(struct fleet_file) fleet_files;
+
+struct header_table {
+	struct map snapshots; /* by name */
+	struct map files;     /* fleet_files, by their last part */
+	struct arena arena;
+};
+
 struct tree {
 	struct arena arena;
 	const struct index_options *options;
+	const struct header_table *headers;
+	struct header_table *own_headers;
+	struct map met;		  /* the names for which the neighbours have been asked */
+	struct map neighbours;	  /* the roots of those that had any, by name */
 	VEC(struct root *) roots; /* the repository is the first */
 	strings search;		  /* the folders that the options name */
 	strings system[2];	  /* for C and for C++ */
@@ -85,6 +104,8 @@ void tree_close(struct tree *tree);
 /* Takes a real folder, and gives the worker's name for it. */
 const char *tree_mount(struct tree *tree, const char *folder, bool untrusted);
 bool tree_holds_folder(const struct tree *tree, const char *repo_path);
+/* Adds to `by_name` and `templates` what the neighbours have under this last part of a path. */
+void tree_ask_neighbours(struct tree *tree, const char *name);
 struct source *tree_at(struct tree *tree, const char *path); /* NULL if there is none */
 struct source *tree_invent(struct tree *tree, const char *name, const char *text); /* in JOB_MADE */
 const char *tree_stamp(struct tree *tree, const char *path); /* also of a system header; or NULL */
