@@ -207,7 +207,9 @@ static bool window_binds(struct run *run, const struct state *state, const struc
 /* Whether the size that the buffer was given elsewhere settles the matter. */
 static bool check_kept(struct run *run, struct state *state, const struct access *access)
 {
-	const struct term *size = access->size ? kept_size(run, state, access->pointer.base) : NULL;
+	const struct term *size = access->size && !access_is_of_field(access)
+					  ? kept_size(run, state, access->pointer.base)
+					  : NULL;
 
 	if (!size || size->count)
 		return size && kept_check(run, state, access, size);

@@ -57,6 +57,8 @@ static void vet_operands(struct run *run, const struct symbol *symbol, const str
 	if (symbol->kind == SYMBOL_RESULT || symbol->kind == SYMBOL_DERIVED) {
 		vet_term(run, symbol->a, check, depth);
 		vet_term(run, symbol->b, check, depth);
+	} else if (symbol->kind == SYMBOL_MERGE) {
+		vet_term(run, symbol->b, check, depth);
 	} else if (symbol->kind == SYMBOL_LOAD && symbol->chosen) {
 		if (depth < VET_DEPTH)
 			vet_term(run, symbol->b, check, 1);

@@ -231,8 +231,7 @@ static void apply_summary(states *out, struct run *run, struct state *state,
 	call_finish(out, run, state, call->stmt, result);
 }
 
-/* NULL for a function in the root's own cycle, whose summary may not be made yet. */
-static const struct summary *summary_of(const struct run *run, const struct function *callee)
+const struct summary *call_summary(const struct run *run, const struct function *callee)
 {
 	if (run->plan->summarising && callee->component >= run->root->component)
 		return NULL;
@@ -287,7 +286,7 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 {
 	struct site site = run->site;
 	struct origin origin = { .site = site, .guesses = state_guesses(state) };
-	const struct summary *summary = summary_of(run, callee);
+	const struct summary *summary = call_summary(run, callee);
 	const struct ir_block *block = run->block;
 	struct context *context = run_context(run, callee);
 
@@ -398,7 +397,7 @@ static bool passes_input(struct run *run, const struct state *state, const struc
 static bool is_worth_following(struct run *run, const struct state *state,
 			       const struct invocation *call, const struct function *callee)
 {
-	const struct summary *summary = summary_of(run, callee);
+	const struct summary *summary = call_summary(run, callee);
 	const struct context *context = run->site.context;
 
 	if (context->depth >= DEPTH_MAX)
@@ -483,7 +482,7 @@ static bool combine_targets(struct summary *out, const struct run *run, struct c
 		if (targets.at[i].kind == CALL_CALLBACK)
 			continue;
 
-		const struct summary *one = summary_of(run, targets.at[i].callee);
+		const struct summary *one = call_summary(run, targets.at[i].callee);
 
 		summary_widen(out, one ? one : &summary_unknown);
 		count++;
@@ -502,7 +501,7 @@ static void call_function(states *out, struct run *run, struct state *state,
 		return;
 	}
 
-	const struct summary *summary = summary_of(run, callee);
+	const struct summary *summary = call_summary(run, callee);
 
 	apply_summary(out, run, state, call, summary ? summary : &summary_unknown);
 }
@@ -586,7 +585,7 @@ static void call_indirectly(states *out, struct run *run, struct state *state,
 static void call_planned(states *out, struct run *run, struct state *state,
 			 const struct invocation *call, const struct function *callee)
 {
-	const struct summary *summary = summary_of(run, callee);
+	const struct summary *summary = call_summary(run, callee);
 	bool is_last = run->site.context->depth + 1 == run->plan->follow.len;
 	states returns = { 0 };
 

@@ -36,7 +36,7 @@ static const struct term *load_count(struct run *run, struct state *state, struc
 			spelled = spelled->a;
 		symbol->kind = SYMBOL_LENGTH;
 		symbol->range.high = (wide)1 << 40;
-		symbol->pieced = memory_content(run, state, container.base)->pieced;
+		symbol->pieced = memory_content_at(run, state, container)->pieced;
 		symbol->name = arena_printf(
 			&run->terms.arena, "%s.size()",
 			words_expr(&run->terms.arena, run->site.context->body, spelled));
@@ -62,7 +62,8 @@ static void resize(struct run *run, struct state *state, struct value container,
 
 	if (content) {
 		storage->content = content_blend(run, content, NULL);
-		memory_overwrite(run, state, container, NULL, content_blend(run, content, NULL));
+		memory_overwrite(run, state, container, run_constant(run, 2 * pointer_type.size),
+				 content_blend(run, content, NULL));
 	} else {
 		storage->content->foreign = true;
 	}

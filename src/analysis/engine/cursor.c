@@ -34,6 +34,16 @@ static bool was_handed_over(const struct access *access, const struct symbol *ba
 	return false;
 }
 
+bool access_is_of_field(const struct access *access)
+{
+	const struct symbol *base = access->pointer.base;
+
+	return base && base->type && base->type->target && access->size && !access->size->count &&
+	       term_parallel(access->pointer.term, base->term) &&
+	       access->pointer.term->constant >= 0 &&
+	       access->pointer.term->constant + access->size->constant <= base->type->target->size;
+}
+
 void cursor_check(struct run *run, const struct state *state, const struct access *access)
 {
 	struct symbol *base = access->pointer.base;
@@ -44,11 +54,7 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 	sighting.offset = OFFSET_NONE;
 	sighting.inputs =
 		term_inputs(access->pointer.term) | (access->size ? term_inputs(access->size) : 0);
-	/* A field of a record that the pointer's own type describes. */
-	if (base && base->type && base->type->target && !may_be_cursor(base) && access->size &&
-	    !access->size->count && term_parallel(access->pointer.term, base->term) &&
-	    access->pointer.term->constant >= 0 &&
-	    access->pointer.term->constant + access->size->constant <= base->type->target->size)
+	if (access_is_of_field(access) && !may_be_cursor(base))
 		sighting.inputs = 0;
 	if (base && access->size && !base->limits && !run->plan->strict) {
 		check_shortfall(run, state, access);
@@ -112,6 +118,18 @@ static void pass_up(struct run *run, const struct access *access)
 		run->summary->reach[param] = (int32_t)reach;
 }
 
+/* A helper that leaves no check to its callers is not made unsafe by one of them. */
+static bool is_checked_by_helper(const struct run *run, const struct context *context)
+{
+	for (; context->parent; context = context->parent) {
+		const struct summary *summary = call_summary(run, context->function);
+
+		if (summary && summary->checks && !summary->open_cursors)
+			return true;
+	}
+	return false;
+}
+
 static void settle(struct sighting *sighting, struct run *run)
 {
 	const struct pending *pending = sighting->pending;
@@ -133,6 +151,7 @@ static void settle(struct sighting *sighting, struct run *run)
 	if (base->kind == SYMBOL_PARAM && !(best && best->is_pointer))
 		pass_up(run, &pending->access);
 	if (sighting->outcome == OUTCOME_SAFE ||
+	    (best && best->is_pointer && is_checked_by_helper(run, sighting->site.context)) ||
 	    (best && best->is_pointer &&
 	     limit_was_reloaded(run, &pending->known, &pending->access)))
 		return;

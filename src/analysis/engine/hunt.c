@@ -41,8 +41,8 @@ static void propose(struct hunt_result *out, struct arena *arena, struct analysi
 	struct claim claim = claim_make(arena, analysis, root, seen);
 
 	/* It is the same flaw as the one that the innermost function reports. */
-	for (const struct observation *inner = own; inner;
-	     inner = callee_view(&callee, analysis, inner))
+	for (const struct observation *inner = seen->is_count && own && is_cursor(own) ? NULL : own;
+	     inner; inner = callee_view(&callee, analysis, inner))
 		claim.cause = claim_cause(arena, callee, inner);
 	vec_each(other, &out->claims)
 		if (same(other->key, claim.key))

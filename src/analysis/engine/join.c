@@ -99,9 +99,13 @@ static void describe_counter(struct joining *joining, struct symbol *symbol)
 	     turn = turn->previous) {
 		symbol_inherit(symbol, turn->tested);
 		symbol->chosen &= !seeks_sentinel(joining->sides[1], turn->tested);
-		term_each(part, turn->tested)
+		term_each(part, turn->tested) {
 			if (part->symbol->raw)
 				symbol->a = part->symbol->term;
+			if (part->symbol->vetted && turn->tested->count == 1 &&
+			    part->symbol->kind != SYMBOL_LOAD)
+				symbol->vetted = part->symbol->vetted;
+		}
 		symbol->walked = symbol->walked ? symbol->walked : text_in(turn->tested);
 	}
 }
@@ -169,6 +173,8 @@ static struct symbol *merged_symbol(struct joining *joining, const struct merge 
 		term_each(part, merge->sides[side]) {
 			if (part->symbol->vetted)
 				symbol->vetted = part->symbol->vetted;
+			if (part->symbol->op == IR_MUL && !is_loop(joining->invariant))
+				symbol->b = part->symbol->term;
 			if (part->symbol->kind == SYMBOL_LOST)
 				symbol->kind = SYMBOL_LOST;
 		}
@@ -399,6 +405,7 @@ struct state *join_states(struct run *run, struct invariant *invariant, const st
 	out->other_build = a->other_build && b->other_build;
 	out->trail = common_turn(a->trail, b->trail);
 	join_slots(&joining);
+	run_spend(run, (long)invariant->merges.len / 2);
 	if (a->result.term && b->result.term)
 		out->result = merge_values(&joining, &(struct slot){ .kind = SLOT_MEMORY },
 					   (const struct value[]){ a->result, b->result });

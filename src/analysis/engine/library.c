@@ -305,6 +305,16 @@ static bool is_only_read(const struct model *model, uint32_t number)
 	return clause_on(model, VERB_RELEASES, 1, number) || clause_on(model, VERB_SINK, 1, number);
 }
 
+/* Of one of the C++ library's objects, which may be a member of a larger one. */
+static const struct term *object_size(const struct model *model, uint32_t number)
+{
+	const struct ir_type *type = model->call->stmt->args[number]->type;
+
+	return type_points_to(type, "std::") && type->target->size > 0
+		       ? run_constant(model->run, type->target->size)
+		       : NULL;
+}
+
 static void change_argument(struct model *model, uint32_t number)
 {
 	struct run *run = model->run;
@@ -327,7 +337,7 @@ static void change_argument(struct model *model, uint32_t number)
 	else if (prints && model->printed)
 		put_string(model, &prints->operands[1], arg, model->printed, content);
 	else if (content->attacker || clause_on(model, VERB_FLOWS, 1, number))
-		memory_overwrite(run, model->state, arg, NULL, content);
+		memory_overwrite(run, model->state, arg, object_size(model, number), content);
 	else
 		memory_clobber(run, model->state, arg);
 }

@@ -329,6 +329,18 @@ static bool is_from_kernel(const struct ir_expr *expr)
 		       "nfattr cmsghdr");
 }
 
+/* Input has no pointers in it, so a record with one is not made of input as a whole. */
+static bool is_own_state(const struct ir_expr *expr, const struct symbol *content)
+{
+	const struct ir_type *record = expr && expr->op == IR_FIELD ? expr->field->record : NULL;
+
+	for (uint32_t i = 0;
+	     record && !content->outer && !record->is_union && i < record->field_count; i++)
+		if (record->fields[i].type->kind == IR_TYPE_POINTER)
+			return true;
+	return false;
+}
+
 static void describe_load(struct run *run, struct symbol *symbol, const struct place *place,
 			  struct symbol *content)
 {
@@ -345,8 +357,8 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 	symbol->inputs = content->inputs;
 	symbol->attacker = content->attacker;
 	if (content->chosen) {
-		symbol->chosen =
-			!symbol->is_address && !is_before_input(place) && !is_from_kernel(expr);
+		symbol->chosen = !symbol->is_address && !is_before_input(place) &&
+				 !is_from_kernel(expr) && !is_own_state(expr, content);
 		symbol->vetted = place->type->size > 1 ? content->sifted : NULL;
 		symbol->source = content->source ? content->source : content;
 		if (symbol->chosen && expr && expr->op == IR_FIELD && place->pointer.base->storage)

@@ -261,6 +261,9 @@ void check_assertion(struct run *run, const struct state *state)
 		sighting.culprit = turn->tested->parts[0].symbol;
 		sighting.check = sighting.culprit->vetted;
 		sighting.outcome = sighting.check ? OUTCOME_DOUBT : OUTCOME_BAD;
+		/* One about a helper's arguments says what its callers have seen to. */
+		sighting.minor = sighting.inputs &&
+				 !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
 	}
 	if (sighting.outcome >= OUTCOME_DOUBT)
 		describe(&sighting, run, "the assertion is false");

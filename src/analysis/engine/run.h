@@ -151,6 +151,8 @@ struct invocation {
 
 /* Takes over `state`, and adds those in which the call returns to `out`. */
 void call_run(states *out, struct run *run, struct state *state, const struct ir_stmt *stmt);
+/* NULL for a function in the root's own cycle, whose summary may not be made yet. */
+const struct summary *call_summary(const struct run *run, const struct function *callee);
 struct value call_unknown_result(struct run *run, const struct invocation *call);
 bool call_is_on_planned_chain(const struct run *run); /* as the root always is */
 /* Whether the run is where its plan's chain of calls ends. */
@@ -249,6 +251,7 @@ struct access {
 	const struct ir_expr *expr;
 };
 
+bool access_is_of_field(const struct access *access); /* as the pointer's own type describes it */
 void check_access(struct run *run, struct state *state, const struct access *access);
 void check_string(struct run *run, struct state *state, struct value pointer, int unit,
 		  const struct ir_expr *expr);

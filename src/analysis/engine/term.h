@@ -46,7 +46,7 @@ enum symbol_kind {
 	SYMBOL_RESULT,	/* of a call that was not followed */
 	SYMBOL_DERIVED, /* a op b */
 	SYMBOL_LENGTH,	/* of the string at `a` */
-	SYMBOL_MERGE,	/* one of two values, where paths meet */
+	SYMBOL_MERGE,	/* one of two values, where paths meet; `b` if one is a product */
 	SYMBOL_COUNTER, /* the same, in even steps; up to `a`, if that is a raw number */
 	SYMBOL_OBJECT,	/* the address of something that the run saw made */
 	SYMBOL_CONTENT, /* one version of the bytes behind an address */

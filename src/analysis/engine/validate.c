@@ -171,7 +171,8 @@ static bool stands_alone(const struct inquiry *inquiry, const struct observation
 	if (claimed->outcome != OUTCOME_BAD || view->damaged || inquiry->root->ir->damage)
 		return false;
 	if (!is_cursor(claimed))
-		return claimed->is_fresh && inquiry->bad_in_root;
+		return claimed->is_fresh && inquiry->bad_in_root &&
+		       claimed->fault != FAULT_ASSERTION;
 	if (!inquiry->bad_in_root || !is_cursor(view))
 		return false;
 	return claimed->offset == OFFSET_VARIES ||

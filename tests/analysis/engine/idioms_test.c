@@ -332,6 +332,15 @@ TEST(an_element_may_be_unset_only_on_a_path_that_cannot_happen)
 		"}\n");
 }
 
+TEST(a_record_with_pointers_is_not_made_of_input)
+{
+	EXPECT_C(
+		"struct pipeline { unsigned channels; struct pipeline *next; };\n"
+		"struct header { unsigned channels, depth; };\n"
+		"void fixed(const void *state, const float *in) { float to[16]; memcpy(to, in, ((const struct pipeline *)state)->channels * 4UL); } // ambiguous 787\n"
+		"void flawed(const void *bytes, const float *in) { float to[16]; memcpy(to, in, ((const struct header *)bytes)->channels * 4UL); } // confirmed 787\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -354,4 +363,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(bytes_that_are_put_together_keep_their_range),
 	  CASE(checked_arithmetic_says_what_it_gave), CASE(a_mode_and_its_length_stay_together),
 	  CASE(the_kernel_s_records_add_up), CASE(a_second_loop_takes_up_the_count_of_the_first),
-	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen))
+	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen),
+	  CASE(a_record_with_pointers_is_not_made_of_input))
