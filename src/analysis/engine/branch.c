@@ -281,7 +281,9 @@ static void note_character(struct run *run, struct state *state, const struct te
 
 	if (symbol && symbol->kind == SYMBOL_LOAD && symbol->type->kind == IR_TYPE_INT &&
 	    symbol->age != symbol->id && (symbol->type->size == 1 || symbol->type->size == 4) &&
-	    term_base(symbol->a) && term_base(symbol->a)->storage &&
+	    term_base(symbol->a) &&
+	    (term_base(symbol->a)->storage ||
+	     state_get(state, slot_key(SLOT_LENGTH, term_base(symbol->a), symbol->a))) &&
 	    !facts_allow(&run->terms, &state->known, tested, 0))
 		string_note_nonzero(run, state, symbol);
 }

@@ -58,6 +58,7 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 		sighting.inputs = 0;
 	if (base && access->size && !base->limits && !run->plan->strict) {
 		check_shortfall(run, state, access);
+		check_last_character(run, state, access);
 		trust_check_blind(run, state, access);
 	}
 	if (!base || !access->size || !may_be_cursor(base) || run->plan->strict) {

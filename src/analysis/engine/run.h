@@ -279,6 +279,8 @@ const struct term *kept_size(struct run *run, struct state *state, const struct 
 /* For such a size that is not fixed. False if it shows nothing either way. */
 bool kept_check(struct run *run, const struct state *state, const struct access *access,
 		const struct term *size);
+/* In `line[strlen(line) - 1]`, a line that was just read may be empty, wherever it is kept. */
+void check_last_character(struct run *run, const struct state *state, const struct access *access);
 void check_shortfall(struct run *run, const struct state *state, const struct access *access);
 /* The pointer is passed to a function that checks it, and whose result is used. */
 void cursor_hand_over(struct run *run, struct value pointer);

@@ -101,3 +101,25 @@ void check_shortfall(struct run *run, const struct state *state, const struct ac
 	sighting.condition = words_positive(run, sighting.measure);
 	sighting_add(run, &sighting);
 }
+
+void check_last_character(struct run *run, const struct state *state, const struct access *access)
+{
+	const struct symbol *base = access->pointer.base;
+	const struct term *before = term_add(&run->terms, base->term, access->pointer.term, -1);
+	const struct symbol *length = before && before->count == 1 ? before->parts[0].symbol : NULL;
+
+	if (!length || length->kind != SYMBOL_LENGTH || !length->chosen || length->inputs ||
+	    before->parts[0].factor > 0 || before->constant <= 0 ||
+	    string_known_length(run, state, value_of(base->term), 1) != length->term)
+		return;
+
+	struct sighting sighting = sighting_at(
+		run, state, access->writes ? FAULT_UNDERWRITE : FAULT_UNDERREAD, access->expr);
+
+	judge_excess(&sighting, run, &state->known, before);
+	if (sighting.outcome != OUTCOME_BAD)
+		return;
+	sighting.object = words_symbol(run, base);
+	sighting.condition = words_positive(run, before);
+	sighting_add(run, &sighting);
+}

@@ -341,6 +341,14 @@ TEST(a_record_with_pointers_is_not_made_of_input)
 		"void flawed(const void *bytes, const float *in) { float to[16]; memcpy(to, in, ((const struct header *)bytes)->channels * 4UL); } // confirmed 787\n");
 }
 
+TEST(a_line_that_was_just_read_may_be_empty)
+{
+	EXPECT_C(
+		"int flawed(FILE *f, char *line) { return fgets(line, 80, f) && line[strlen(line) - 1] == '\\n'; } // confirmed 127\n"
+		"int fixed(FILE *f, char *line) { size_t n; return fgets(line, 80, f) && (n = strlen(line)) && line[n - 1] == '\\n'; }\n"
+		"int fixed_too(FILE *f, char *line) { return fgets(line, 80, f) && *line && line[strlen(line) - 1] == '\\n'; }\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -364,4 +372,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(checked_arithmetic_says_what_it_gave), CASE(a_mode_and_its_length_stay_together),
 	  CASE(the_kernel_s_records_add_up), CASE(a_second_loop_takes_up_the_count_of_the_first),
 	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen),
-	  CASE(a_record_with_pointers_is_not_made_of_input))
+	  CASE(a_record_with_pointers_is_not_made_of_input),
+	  CASE(a_line_that_was_just_read_may_be_empty))
