@@ -472,14 +472,16 @@ static int select_rows(struct rows *rows, struct store *store, enum filter_subje
 		return -1;
 	/* A window that has to be sorted is found by ids, so only its own rows are read whole. */
 	bool by_ids = query->limit && subject == FILTER_FINDINGS;
-	buf_printf(&sql.text, "SELECT %s%s", columns,
-		   by_ids ? " FROM findings WHERE id IN (SELECT id" : "");
+	const char *const *among = store->driver->ops->among;
+	buf_printf(&sql.text, "SELECT %s", columns);
+	if (by_ids)
+		buf_printf(&sql.text, " FROM findings WHERE id%sSELECT id", among[0]);
 	add_source(&sql, store, &source);
 	add_order(&sql, subject, query);
 	sql_add(&sql, " LIMIT %jd OFFSET %jd", query->limit ? (int64_t)query->limit : INT64_MAX,
 		(int64_t)query->offset);
 	if (by_ids) {
-		sql_raw(&sql, ")");
+		sql_raw(&sql, among[1]);
 		add_order(&sql, subject, query);
 	}
 	return sql_rows(rows, store, &sql);
