@@ -78,15 +78,23 @@ static int64_t time_spent(const struct account *account)
 	return account->own.spent.time + account->others.spent.time + time_uncounted(account);
 }
 
-/* If this fails, the accounts are as they last were, and close_books is not called. */
+/*
+ * If this fails, the accounts are as they last were, and close_books is not called. The lock is let
+ * go while we wait for the books, or every request would wait in that line too.
+ */
 static int open_books(struct purse *purse)
 {
 	const struct agent *agent = purse->agent;
 	struct share others[ACCOUNT_COUNT];
 	double money = 0;
 
-	if (agent->books && agent->books->open(others, &money, agent->context))
-		return -1;
+	if (agent->books) {
+		pthread_mutex_unlock(&purse->budget->lock);
+		int status = agent->books->open(others, &money, agent->context);
+		pthread_mutex_lock(&purse->budget->lock);
+		if (status)
+			return -1;
+	}
 	if (money)
 		purse->accounts[ACCOUNT_RUN]->cap.cost = money;
 	for (int i = 0; i < ACCOUNT_COUNT; i++) {
