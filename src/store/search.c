@@ -70,7 +70,7 @@ static void add_select(struct sql *sql, struct arena *arena, enum filter_subject
 		sql_raw(sql, "SELECT id FROM findings WHERE merged IN (0, 1) AND area IN (NULL");
 		vec_each(value, &term->values)
 			sql_add(sql, ", %s", value->text);
-		sql_raw(sql, ")");
+		sql_raw(sql, ") ORDER BY merged, area"); /* which keeps it to that index */
 	}
 	for (size_t i = 0; i < patterns.len; i++) {
 		const char *text = term->values.at[i].text;
