@@ -20,6 +20,7 @@
 	X(VERB_CLEANS, "cleans", "vW")	     /* this is safe afterwards, for CLASS or for all */ \
 	X(VERB_READS, "reads", "vvV")	     /* this many bytes, times the third */ \
 	X(VERB_WRITES, "writes", "vvV")	     /* likewise */ \
+	X(VERB_STORES, "stores", "vv")	     /* here a count up to the second, or its result's length */ \
 	X(VERB_FILLS, "fills", "vv")	     /* what it writes is this character, repeated */ \
 	X(VERB_STRING, "string", "vV")	     /* reads up to a terminator, or this many characters */ \
 	X(VERB_COPIES, "copies", "vvV")	     /* to the first the second string, padded or cut to N */ \
@@ -47,6 +48,9 @@
 	X(VERB_DROPS, "drops", "v")	     /* frees what this container or smart pointer holds */ \
 	X(VERB_SIZES, "sizes", "vV")	     /* this container now has what the second gives, or nothing */ \
 	X(VERB_GROWS, "grows", "v")	     /* it now has one more */ \
+	X(VERB_RESERVES, "reserves", "v")    /* it has room to grow in */ \
+	X(VERB_CUTS, "cuts", "v")	     /* returns a string of at most this length */ \
+	X(VERB_GUARDS, "guards", "v")	     /* returns only if this index is within the container */ \
 	X(VERB_COUNTS, "counts", "v")	     /* returns how many it has */ \
 	X(VERB_IS_EMPTY, "is-empty", "v")    /* returns whether it has none */ \
 	X(VERB_ELEMENT, "element", "vV")     /* returns the address of its element N, or of the first */ \

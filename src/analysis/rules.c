@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "spoor/lex.h"
 #include "spoor/os.h"
 #include "spoor/rules.h"
 #include "spoor/text.h"
@@ -43,6 +44,30 @@ static int parse_value(struct operand *out, const char *word, const strings *par
 	return 0;
 }
 
+/* The words that a verb's first operand may be; NULL for any. */
+static const char *words_for(enum verb verb)
+{
+	return verb == VERB_SINK      ? "command query library path"
+	       : verb == VERB_CHECKED ? "add subtract multiply"
+	       : verb == VERB_WEAK    ? "hash cipher random certificate temporary"
+				      : NULL;
+}
+
+static int parse_word(struct clause *clause, const char *word)
+{
+	const char *allowed = words_for(clause->verb);
+	enum class_id class;
+
+	if (clause->verb == VERB_INPUT || clause->verb == VERB_CALLBACK)
+		return attacker_parse(&clause->attacker, word);
+	if (clause->verb == VERB_CLEANS)
+		return class_parse(&class, word);
+	if (allowed && !lex_among(word, allowed))
+		return fail_input("\"%s\" takes one of these, not \"%s\": %s",
+				  verbs[clause->verb].word, word, allowed);
+	return 0;
+}
+
 static int parse_clause(struct clause *out, const strings *words, const strings *params)
 {
 	*out = (struct clause){ 0 };
@@ -53,6 +78,9 @@ static int parse_clause(struct clause *out, const strings *words, const strings 
 
 	const char *shape = verbs[out->verb].operands;
 	size_t given = words->len - 1, least = strspn(shape, "vw");
+	if (given != least && least == strlen(shape))
+		return fail_input("\"%s\" takes %zu operand%s, not %zu", words->at[0], least,
+				  least == 1 ? "" : "s", given);
 	if (given < least || given > strlen(shape))
 		return fail_input("\"%s\" takes %zu to %zu operands, not %zu", words->at[0], least,
 				  strlen(shape), given);
@@ -66,10 +94,11 @@ static int parse_clause(struct clause *out, const strings *words, const strings 
 			continue;
 		}
 		out->operands[i].kind = OPERAND_WORD;
-		if ((out->verb == VERB_INPUT || out->verb == VERB_CALLBACK) &&
-		    attacker_parse(&out->attacker, word))
+		if (parse_word(out, word))
 			return -1;
 	}
+	if (out->verb == VERB_FROM_END && out->operands[1].kind != OPERAND_NUMBER)
+		return fail_input("\"from-end\" takes a number, not \"%s\"", words->at[2]);
 	return 0;
 }
 

@@ -38,7 +38,7 @@ const struct cli_option cli_options[OPTION_COUNT] = {
 	[OPTION_CWE] = { .name = "cwe", "CWE", "a hint at the kind of weakness, such as CWE-125 or leak" },
 	[OPTION_ID] = { .name = "id", "ID", "the CVE or other id of the flaw, by which its findings are found" },
 	[OPTION_TRACE] = { .name = "trace", NULL, "file the trigger as a finding, and trace it in the CONSUMERs" },
-	[OPTION_DEPTH] = { .name = "depth", "N", "follow calls this far; the default is 1" },
+	[OPTION_DEPTH] = { .name = "depth", "N", "follow callers or callees this far; the default is 1" },
 	[OPTION_DIRECTION] = { .name = "direction", "WAY", "forward (as flow does) or backward (as slice does)" },
 	[OPTION_CONSUMER] = { .name = "consumer", "NAME", "the consumer whose trace is meant" },
 	[OPTION_INTO] = { .name = "into", "ID", "the finding that will stand for them all" },

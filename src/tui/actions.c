@@ -173,7 +173,8 @@ static const char *kinds_name(unsigned kinds)
 void actions_run(struct ui *ui, const struct ui_action *action, const char *argument)
 {
 	if (!actions_can_run(ui, action)) {
-		ui_complain(ui, "To %s, first select %s.", action->name, kinds_name(action->kinds));
+		ui_complain(ui, "For \"%s\", first select %s.", action->name,
+			    kinds_name(action->kinds));
 		return;
 	}
 	gather_targets(act_draft(ui), ui, action->kinds);

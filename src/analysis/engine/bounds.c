@@ -177,6 +177,9 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 	    (mixes_builds(run, state, access, worst.measure) ||
 	     rests_on_walks(state, &worst, access) || is_within_string(&worst, access)))
 		worst.outcome = OUTCOME_OPEN;
+	/* It is off by the same whatever the size, and input says what that is. */
+	if (worst.outcome == OUTCOME_BAD && !worst.measure->count)
+		worst.attacker = MAX(worst.attacker, term_attacker(bounds.size));
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && worst.measure->count == 1 &&
 	    worst.culprit && access->size && !worst.is_refuted)
 		worst.minor = !is_near_miss(state, &worst, bounds) &&

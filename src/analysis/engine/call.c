@@ -516,6 +516,7 @@ static void call_directly(states *out, struct run *run, struct state *state,
 		callee && !symbol->system ? NULL : rules_find(in->rules, symbol->name);
 	struct invocation inner = *call;
 
+	targets_note_call(call, symbol->name);
 	run->summary->jumps_out |=
 		ends_with(symbol->name, "longjmp") || same(symbol->name, "throw");
 	if (!rule && !run->plan->strict && hook_is_strlen(state, call, symbol->name))
@@ -528,6 +529,8 @@ static void call_directly(states *out, struct run *run, struct state *state,
 		call_function(out, run, state, &inner, callee);
 	else if (closure_wrap(run, state, call, symbol->name))
 		call_finish(out, run, state, call->stmt, call->args[0]);
+	else if (same(symbol->name, CLOSURE_CALL))
+		apply_summary(out, run, state, call, &summary_unknown);
 	else
 		pass_unknown(out, run, state, call);
 }
@@ -543,7 +546,8 @@ static bool call_each(states *out, struct run *run, struct state *state,
 			     term_is_wild(call->args[i].term);
 	for (size_t i = 0; i < targets.len; i++)
 		has_input &= targets.at[i].kind != CALL_CALLBACK;
-	if (!has_input || targets.len < 2 || targets.len > FEW_TARGETS || run->plan->strict)
+	if (!has_input || !targets_are_open(call) || targets.len < 2 || targets.len > FEW_TARGETS ||
+	    run->plan->strict)
 		return false;
 	branch_note(run, state, run_constant(run, 0), true, true);
 	for (size_t i = 0; i < targets.len; i++)
@@ -558,17 +562,14 @@ static void call_indirectly(states *out, struct run *run, struct state *state,
 	const struct ir_stmt *stmt = call->stmt;
 	struct calls targets = graph_targets(run->site.context->function, stmt);
 	const struct symbol *pointer = stmt->is_virtual ? NULL : eval(run, state, stmt->value).base;
+	const struct function *known = targets_choose(run, call, pointer, targets);
 	struct summary any;
 
 	if (pointer && pointer->kind == SYMBOL_PARAM)
 		run->summary->used |= pointer->inputs;
-	for (size_t i = 0; i < targets.len; i++) {
-		if (targets.at[i].kind != CALL_CALLBACK &&
-		    (pointer && pointer->code ? pointer->code == targets.at[i].callee
-					      : stmt->is_virtual && targets.len == 1)) {
-			call_function(out, run, state, call, targets.at[i].callee);
-			return;
-		}
+	if (known) {
+		call_function(out, run, state, call, known);
+		return;
 	}
 	if (call_each(out, run, state, call, targets) || hook_call(out, run, state, call))
 		return;

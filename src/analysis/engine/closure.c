@@ -29,13 +29,15 @@ bool closure_wrap(struct run *run, struct state *state, const struct invocation 
 	memory_store(run, state, &parts[0],
 		     call->count > 2 ? call->args[1] : value_of(run_constant(run, 0)));
 	memory_store(run, state, &parts[1], code);
+	/* A copy of it may be called where we do not see which it is. */
+	memory_escape(run, state, call->args[1]);
 	return true;
 }
 
 const struct function *closure_unwrap(struct run *run, struct state *state, struct invocation *call,
 				      const char *name)
 {
-	if (!call->count || !call->args[0].base || !same(name, "std::function::operator()"))
+	if (!call->count || !call->args[0].base || !same(name, CLOSURE_CALL))
 		return NULL;
 
 	struct place parts[] = { part_of(run, call->args[0], false),

@@ -71,6 +71,18 @@ static void resize(struct run *run, struct state *state, struct value container,
 	memory_store(run, state, &place, (struct value){ .term = count });
 }
 
+static void guard_index(struct run *run, struct state *state, const struct rule *rule,
+			const struct term *index, const struct term *count)
+{
+	const struct term *excess = term_add(&run->terms, index, count, -1);
+
+	if (excess && rule_clause(rule, VERB_GUARDS))
+		state->dead |= !facts_assume(&run->terms, &state->known, index,
+					     (struct range){ 0, ENDLESS }) ||
+			       !facts_assume(&run->terms, &state->known, excess,
+					     (struct range){ -ENDLESS, -1 });
+}
+
 static struct value element(struct run *run, struct state *state, const struct invocation *call,
 			    const struct term *index, const struct rule *rule)
 {
@@ -85,6 +97,7 @@ static struct value element(struct run *run, struct state *state, const struct i
 
 	if (!type || type->size <= 0 || !elements.base)
 		return (struct value){ 0 };
+	guard_index(run, state, rule, index, count);
 	if (from_end)
 		index = term_shift(&run->terms, count, -from_end->operands[1].number);
 	if (!elements.base->extent) {
@@ -148,10 +161,15 @@ static bool fill(struct run *run, struct state *state, const struct invocation *
 {
 	const struct term *count = run_constant(run, 0);
 	const struct symbol *content = NULL;
+	struct place old_count = count_of(run, call->args[0]);
 
 	if (second_is(call, IR_TYPE_INT)) {
 		check_allocation(run, state, call->args[1], false, call->stmt->args[1]);
 		count = call->args[1].term;
+		if (!call->args[0].base->roomy &&
+		    facts_at_most(&state->known, memory_peek(run, state, &old_count).term, 1,
+				  count))
+			drop(run, state, call->args[0], call->stmt->args[0]);
 	} else if (call->count > 1) {
 		count = second_is_alike(call)
 				? load_count(run, state, call->args[1], call->stmt->args[1])
@@ -174,6 +192,14 @@ static struct value give_up(struct run *run, struct state *state, struct value o
 	return held;
 }
 
+static bool is_plain_pointer(const struct ir_type *type)
+{
+	return type->kind == IR_TYPE_POINTER &&
+	       !(type_points_to(type, "std::") && strstr(type->target->name, "_ptr<") &&
+		 strstr(type->target->name, "_ptr<") + strlen("_ptr") ==
+			 strchr(type->target->name, '<'));
+}
+
 /* Returns as container_change() does. A unique_ptr takes what it is given from another. */
 static uint32_t hold(struct run *run, struct state *state, const struct invocation *call)
 {
@@ -181,7 +207,7 @@ static uint32_t hold(struct run *run, struct state *state, const struct invocati
 	bool moves = second_is_alike(call) &&
 		     type_points_to(call->stmt->args[1]->type, "std::unique_ptr<");
 
-	if (call->count > 1 && !moves && !second_is(call, IR_TYPE_POINTER))
+	if (call->count > 1 && !moves && !is_plain_pointer(call->stmt->args[1]->type))
 		return 0;
 	if (call->count == 1) {
 		give_up(run, state, call->args[0]);
@@ -200,10 +226,13 @@ uint32_t container_change(struct run *run, struct state *state, const struct inv
 			  const struct rule *rule)
 {
 	static const enum verb looking[] = { VERB_COUNTS,   VERB_IS_EMPTY, VERB_ELEMENT,
-					     VERB_FROM_END, VERB_UNWRAPS,  VERB_GIVES_UP };
+					     VERB_FROM_END, VERB_UNWRAPS,  VERB_GIVES_UP,
+					     VERB_RESERVES };
 	struct value container = call->args[0];
 
-	if (rule_clause(rule, VERB_DROPS))
+	container.base->roomy |= rule_clause(rule, VERB_RESERVES) != NULL;
+	if (rule_clause(rule, VERB_DROPS) &&
+	    !(container.base->roomy && rule_clause(rule, VERB_GROWS)))
 		drop(run, state, container, call->stmt->args[0]);
 	if (rule_clause(rule, VERB_HOLDS))
 		return hold(run, state, call);
@@ -216,12 +245,26 @@ uint32_t container_change(struct run *run, struct state *state, const struct inv
 		       NULL);
 		return 1;
 	}
+	if (rule_clause(rule, VERB_GUARDS) && !call->stmt->target && second_is(call, IR_TYPE_INT))
+		guard_index(run, state, rule, call->args[1].term,
+			    load_count(run, state, container, call->stmt->args[0]));
 	if (rule_clause(rule, VERB_GIVES_UP) && !call->stmt->target)
 		give_up(run, state, container);
 	for (size_t i = 0; i < COUNT(looking); i++)
 		if (rule_clause(rule, looking[i]))
 			return 1;
 	return 0;
+}
+
+void container_limit(struct run *run, struct state *state, const struct invocation *call,
+		     struct value container, const struct term *most)
+{
+	struct place place = count_of(run, container);
+	const struct term *count = load_count(run, state, container, call->stmt->target);
+
+	facts_state(&run->terms, &state->known, term_add(&run->terms, count, most, -1),
+		    (struct range){ -ENDLESS, 0 });
+	memory_store(run, state, &place, value_of(count));
 }
 
 bool container_fits(const struct invocation *call, const struct rule *rule)
@@ -251,8 +294,9 @@ bool container_fits(const struct invocation *call, const struct rule *rule)
 }
 
 /* A std::array holds its elements itself, and their count is the last part of its type's name. */
-static struct value array_result(struct run *run, const struct invocation *call,
-				 const struct rule *rule, const struct ir_type *array)
+static struct value array_result(struct run *run, struct state *state,
+				 const struct invocation *call, const struct rule *rule,
+				 const struct ir_type *array)
 {
 	const struct ir_type *element = call->stmt->target->type->target;
 	const char *count = strrchr(array->name, ',');
@@ -263,6 +307,9 @@ static struct value array_result(struct run *run, const struct invocation *call,
 		return value_at(run, call->args[0], run_constant(run, array->size));
 	if (!rule_clause(rule, VERB_ELEMENT) || !element || element->size <= 0)
 		return (struct value){ 0 };
+	if (call->count > 1)
+		guard_index(run, state, rule, call->args[1].term,
+			    run_constant(run, array->size / element->size));
 	return call->count == 1
 		       ? call->args[0]
 		       : value_at(run, call->args[0],
@@ -277,7 +324,7 @@ struct value container_result(struct run *run, struct state *state, const struct
 	const struct ir_type *own = call->stmt->args[0]->type->target;
 
 	if (own && own->name && starts_with(rule->name, "std::array::"))
-		return array_result(run, call, rule, own);
+		return array_result(run, state, call, rule, own);
 	if (indexes) {
 		bool indexed = indexes->operands[1].kind != OPERAND_NONE;
 

@@ -367,12 +367,17 @@ struct value eval(struct run *run, struct state *state, const struct ir_expr *ex
 	}
 }
 
-static void name_value(struct value value, const char *name)
+/* By the outermost function that holds it, and by none that is only given it. */
+static void name_value(struct value value, const char *name, uint32_t depth)
 {
 	struct symbol *symbol = term_symbol(value.term);
 
-	if (symbol && !symbol->name && name && !symbol->literal)
-		symbol->name = name;
+	if (!symbol || !name || symbol->literal ||
+	    (symbol->site.context && depth > symbol->site.context->depth) ||
+	    (symbol->name && symbol->named_at <= depth))
+		return;
+	symbol->name = name;
+	symbol->named_at = (uint8_t)depth;
 }
 
 static void store(struct run *run, struct state *state, const struct place *place,
@@ -402,7 +407,7 @@ void eval_set_variable(struct run *run, struct state *state, uint32_t variable, 
 	const struct context *context = run->site.context;
 	const struct ir_variable *declared = &context->body->variables[variable];
 
-	name_value(value, declared->name);
+	name_value(value, declared->name, context->depth);
 	if (variable_in_memory(declared)) {
 		struct place place = { pointer_to(local_object(run, variable)), declared->type,
 				       NULL, alias_of_type(declared->type) };

@@ -60,7 +60,8 @@ static const struct term *size_of(const struct model *model, const struct clause
 
 	const struct clause *ranged = clause_of(model, VERB_RANGED);
 
-	if (ranged && operand_expr(model, &clause->operands[1])->type->kind == IR_TYPE_POINTER)
+	if (ranged && is_argument(model, &clause->operands[1]) &&
+	    operand_expr(model, &clause->operands[1])->type->kind == IR_TYPE_POINTER)
 		return term_add(&model->run->terms, size,
 				operand_value(model, &ranged->operands[0]).term, -1);
 	if (ranged)
@@ -71,13 +72,26 @@ static const struct term *size_of(const struct model *model, const struct clause
 	return term_scale(&model->run->terms, size, model->unit);
 }
 
+static struct symbol *content_for(struct model *model, int64_t number);
+
 static void access_bytes(struct model *model, const struct operand *operand, struct value pointer,
 			 const struct term *size, bool writes)
 {
 	struct access access = { pointer, size, writes, operand_expr(model, operand) };
 
-	if (access.expr && !(size && term_is(size, 0)))
-		check_access(model->run, model->state, &access);
+	size_t first = model->run->sightings.len;
+
+	if (!access.expr || (size && term_is(size, 0)))
+		return;
+	check_access(model->run, model->state, &access);
+	/* An overflow of a fixed size is still in the hands of whoever gives the bytes. */
+	for (size_t i = first; writes && i < model->run->sightings.len; i++) {
+		struct sighting *sighting = &model->run->sightings.at[i];
+
+		if (sighting->outcome == OUTCOME_BAD && sighting->fault == FAULT_WRITE &&
+		    !sighting->attacker)
+			sighting->attacker = content_for(model, operand->number)->attacker;
+	}
 }
 
 static void check_limited_string(struct model *model, const struct clause *clause)
@@ -570,6 +584,28 @@ static struct value result_of(struct model *model)
 	return value_of(result->term);
 }
 
+static void store_count(struct model *model, const struct clause *stores, struct value result)
+{
+	struct run *run = model->run;
+	const struct ir_expr *to = operand_expr(model, &stores->operands[0]);
+	const struct ir_type *type = to ? to->type->target : NULL;
+
+	if (!type || type->kind != IR_TYPE_INT)
+		return;
+
+	struct place place = { operand_value(model, &stores->operands[0]), type, NULL,
+			       alias_of_type(type) };
+
+	if (to->op == IR_ADDRESS)
+		place = eval_place(run, model->state, to->a);
+	if (stores->operands[1].kind != OPERAND_RESULT)
+		bound_result(model, memory_load(run, model->state, &place).term,
+			     run_constant(run, 0), operand_value(model, &stores->operands[1]).term);
+	else if (result.base)
+		memory_store(run, model->state, &place,
+			     value_of(string_length(run, model->state, result, 1)));
+}
+
 /* Where failure changes more than the result, it is a path of its own. */
 static void fork_failure(states *out, struct model *model)
 {
@@ -625,6 +661,11 @@ void library_call(states *out, struct run *run, struct state *state, const struc
 
 	struct value result = result_of(&model);
 
+	if (rule_clause(rule, VERB_STORES))
+		store_count(&model, rule_clause(rule, VERB_STORES), result);
+	if (rule_clause(rule, VERB_CUTS) && result.base)
+		container_limit(run, state, call, result,
+				operand_value(&model, rule_clause(rule, VERB_CUTS)->operands).term);
 	if (releases && is_argument(&model, &releases->operands[1]))
 		check_release(run, state, operand_value(&model, &releases->operands[1]),
 			      operand_expr(&model, &releases->operands[1]));

@@ -111,6 +111,14 @@ static bool is_text_object(const struct ir_type *type)
 		type_points_to(type, "std::vector<unsigned char"));
 }
 
+/* A library may describe what it has read in a record, as libuv does. */
+static bool is_handed_record(const struct run *run, const struct symbol *record)
+{
+	return record && record->kind == SYMBOL_PARAM && record->type->target &&
+	       record->type->target->is_const &&
+	       taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_HANDLER;
+}
+
 /* Bytes that a caller or a library hands over for parsing, as opposed to a program's own tables. */
 static bool holds_raw_input(const struct run *run, const struct symbol *base)
 {
@@ -118,6 +126,9 @@ static bool holds_raw_input(const struct run *run, const struct symbol *base)
 
 	if (!type || type->kind != IR_TYPE_POINTER)
 		return false;
+	if (base->kind == SYMBOL_LOAD && type_is_bytes(type) &&
+	    is_handed_record(run, term_base(base->a)))
+		return true;
 	if (base->kind != SYMBOL_PARAM)
 		return base->kind == SYMBOL_LOAD && type_is_bytes(type) && type->target->is_const &&
 		       !type->target->is_signed && !run->plan->strict && base->site.expr &&

@@ -94,6 +94,16 @@ void summary_add_return(struct run *run, struct state *state)
 	check_leaks(run, state);
 }
 
+/* What a library passes it is then all that its parameters ever hold. */
+static bool is_only_a_handler(const struct run *run)
+{
+	vec_each(call, &run->root->callers)
+		if (call->kind != CALL_CALLBACK)
+			return false;
+	return !run->plan->strict &&
+	       taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_HANDLER;
+}
+
 static struct state *entry_state(struct run *run)
 {
 	const struct ir_body *body = run->site.context->body;
@@ -110,6 +120,7 @@ static struct state *entry_state(struct run *run)
 			param->attacker = taint_of_param(taint, run->root, i, TAINT_VALUE);
 		if (param->attacker && !run->plan->strict)
 			param->raw = raw_of_param(taint, run->root, i);
+		param->chosen = param->attacker == ATTACKER_NETWORK && is_only_a_handler(run);
 		run->params[i] = param;
 		eval_set_variable(run, state, i, value_of(param->term));
 	}
@@ -129,7 +140,7 @@ static void finish(struct survey *survey, struct run *run, size_t places)
 	summary->cost = survey->steps = run->steps;
 	summary->releases &= run->ever_released;
 	if (run->root->ir->variadic)
-		summary->variadic = ~(INPUT_PARAM(run->root->ir->param_count) - 1) & ~INPUT_GLOBALS;
+		summary->variadic = further_inputs(ir_body(run->root->ir));
 	if (run->exhausted || run->root->ir->damage) {
 		summary_widen(summary, &summary_unknown);
 		summary->releases = 0;

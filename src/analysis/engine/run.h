@@ -164,6 +164,14 @@ void call_finish(states *out, struct run *run, struct state *state, const struct
 void library_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		  const struct rule *rule);
 
+/* targets.c */
+
+void targets_note_call(const struct invocation *call, const char *name); /* of a constructor */
+/* The one that this call must go to, or NULL. `pointer` is what it calls through, if anything. */
+const struct function *targets_choose(const struct run *run, const struct invocation *call,
+				      const struct symbol *pointer, struct calls targets);
+bool targets_are_open(const struct invocation *call); /* no object's class rules some out */
+
 /* hooks.c. False, and `state` is not taken over, unless the call is of an allocator's hook. */
 bool hook_call(states *out, struct run *run, struct state *state, const struct invocation *call);
 
@@ -173,6 +181,7 @@ bool hook_is_strlen(const struct state *state, const struct invocation *call,
 /* variadic.c. The same, for va_start() and va_arg() where the arguments are known. */
 bool variadic_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		   const char *name);
+inputs further_inputs(const struct ir_body *body); /* those after its parameters */
 
 /* checked.c. The same, for a rule with this clause, which may be NULL. */
 bool checked_call(states *out, struct run *run, struct state *state, const struct invocation *call,
@@ -187,10 +196,15 @@ uint32_t container_change(struct run *run, struct state *state, const struct inv
 struct value container_result(struct run *run, struct state *state, const struct invocation *call,
 			      const struct rule *rule);
 
+/* Of a string that a call gives back. */
+void container_limit(struct run *run, struct state *state, const struct invocation *call,
+		     struct value container, const struct term *most);
 /* False for an algorithm whose iterators are no pointers. */
 bool container_fits(const struct invocation *call, const struct rule *rule);
 
 /* closure.c. These are for the calls of a std::function's methods, and pass over any other. */
+
+#define CLOSURE_CALL "std::function::operator()"
 
 bool closure_wrap(struct run *run, struct state *state, const struct invocation *call,
 		  const char *name);

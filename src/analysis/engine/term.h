@@ -96,7 +96,8 @@ struct symbol {
 	bool measures; /* it has a part in the size of an allocation, or a callee has tested it */
 
 	enum ir_op op;
-	uint8_t nesting; /* of derived symbols, with this one */
+	uint8_t named_at; /* the depth of that variable's function */
+	uint8_t nesting;  /* of derived symbols, with this one */
 	const struct term *a, *b;
 	const struct ir_type *type;
 
@@ -110,14 +111,16 @@ struct symbol {
 	const struct function *code;
 	const struct global *global;
 	const struct ir_variable *variable;
-	bool muddled;  /* where paths met, we lost track of what was stored in it */
-	bool escaped;  /* code that we do not follow may know it */
-	bool may_fail; /* it is the result of a call that returns NULL on failure */
-	bool tested;   /* by some branch */
-	bool weighed;  /* by a test with a division, as is done to rule out that a product overflows
-			*/
-	bool written;  /* as a cursor */
-	bool is_text;  /* its characters are tested for a terminator */
+	const char *built_by; /* the name of its constructor */
+	bool roomy;	      /* as a container: room was reserved in it */
+	bool muddled;	      /* where paths met, we lost track of what was stored in it */
+	bool escaped;	      /* code that we do not follow may know it */
+	bool may_fail;	      /* it is the result of a call that returns NULL on failure */
+	bool tested;	      /* by some branch */
+	bool weighed; /* by a test with a division, as is done to rule out that a product overflows
+		       */
+	bool written; /* as a cursor */
+	bool is_text; /* its characters are tested for a terminator */
 	bool rounded; /* its low bits, or those of its distance from another, have been looked at */
 	const struct site *sifted; /* a test of one byte's range; also of content copied from it */
 	const struct handover *handovers; /* where in it functions that check were asked to look */

@@ -3,6 +3,24 @@
 
 static const struct ir_type count_type = { .kind = IR_TYPE_INT, .size = 4 };
 
+inputs further_inputs(const struct ir_body *body)
+{
+	return ~(INPUT_PARAM(body->param_count) - 1) & ~INPUT_GLOBALS;
+}
+
+/* All that the arguments point to, for vsprintf() and its like to take from the list. */
+static struct symbol *text_given(struct run *run, const struct state *state,
+				 const struct context *owner)
+{
+	struct symbol *content = content_new(run, FILL_UNKNOWN);
+
+	for (uint32_t i = owner->body->param_count; i < owner->call->arg_count; i++)
+		if (owner->given[i].base)
+			content = content_blend(run, content,
+						memory_content_at(run, state, owner->given[i]));
+	return content;
+}
+
 bool variadic_call(states *out, struct run *run, struct state *state, const struct invocation *call,
 		   const char *name)
 {
@@ -11,9 +29,18 @@ bool variadic_call(states *out, struct run *run, struct state *state, const stru
 		list.base && list.base->variable ? list.base->site.context : NULL;
 	struct place place = { list, &count_type, NULL, alias_of_type(&count_type) };
 
-	if (!owner || !owner->given || run->plan->strict)
+	if (!owner || run->plan->strict)
+		return false;
+	if (same(name, "va_start") && !owner->parent) {
+		memory_clobber(run, state, list);
+		memory_content(run, state, list.base)->inputs = further_inputs(owner->body);
+		call_finish(out, run, state, call->stmt, (struct value){ 0 });
+		return true;
+	}
+	if (!owner->given)
 		return false;
 	if (same(name, "va_start")) {
+		memory_overwrite(run, state, list, NULL, text_given(run, state, owner));
 		memory_store(run, state, &place,
 			     value_of(run_constant(run, owner->body->param_count)));
 		call_finish(out, run, state, call->stmt, (struct value){ 0 });

@@ -5,7 +5,13 @@
 #include "spoor/flow.h"
 #include "spoor/rules.h"
 
-enum { COPIES_MAX = 6, FACTOR_MAX = 1 << 24 };
+enum {
+	COPIES_MAX = 6,
+	ARGUMENTS_MAX = 8,
+	WRAPPER_STATEMENTS = 60,
+	WORK_MAX = 24,
+	FACTOR_MAX = 1 << 24
+};
 
 /* constant + factor * atom, where the atom is a field or one version of a local. */
 struct measure {
@@ -66,6 +72,18 @@ static bool combine(struct measure *out, enum ir_op op, struct measure a, struct
 	return op <= IR_MUL && is_modest(a.constant) && is_modest(a.factor);
 }
 
+/* A parameter of a wrapper. One that could not be measured is given as nothing. */
+static bool measure_given(struct measure *out, struct store at, const struct ir_expr *expr)
+{
+	if (expr->op != IR_LOCAL ||
+	    expr->variable >= MIN(at.flow->body->param_count, (uint32_t)ARGUMENTS_MAX) ||
+	    flow_before(at.flow, expr->variable, at.block, at.stmt) !=
+		    at.flow->entry[expr->variable])
+		return false;
+	*out = at.given[expr->variable];
+	return out->atom || out->constant;
+}
+
 static bool measure_of(struct measure *out, struct store at, const struct ir_expr *expr, int copies)
 {
 	struct measure a, b;
@@ -82,6 +100,8 @@ static bool measure_of(struct measure *out, struct store at, const struct ir_exp
 	if (copies && go_to_definition(&earlier, expr) && earlier.stmt->kind == IR_ASSIGN &&
 	    measure_of(out, earlier, earlier.stmt->value, copies - 1))
 		return true;
+	if (at.given)
+		return measure_given(out, at, expr);
 	*out = (struct measure){ .factor = 1, .atom = expr, .read_at = at.stmt };
 	if (expr->op == IR_LOCAL)
 		out->version = flow_before(at.flow, expr->variable, at.block, at.stmt);
@@ -114,18 +134,17 @@ static bool is_size_argument(const struct clause *allocates, const struct ir_stm
 	return false;
 }
 
-/* A project's own allocator is taken to give the product of its numbers. */
-static bool measure_call(struct measure *out, const struct rules *rules, struct store at)
+/* An allocator that we know only by its name is taken to give the product of its numbers. */
+static bool measure_allocation(struct measure *out, struct store at)
 {
 	const struct ir_stmt *call = at.stmt;
-	const struct rule *rule = ir_callee(call) ? rules_find(rules, ir_callee(call)->name) : NULL;
+	const struct rule *rule =
+		ir_callee(call) ? rules_find(at.rules, ir_callee(call)->name) : NULL;
 	const struct clause *allocates = rule_clause(rule, VERB_ALLOCATES);
-	const struct ir_type *element = call->target->type->target;
 	bool measured = false;
 	struct measure one;
 
-	if (!element ||
-	    (rule ? !allocates || rule_clause(rule, VERB_COPIES) : !is_named_allocator(call)))
+	if (rule ? !allocates || rule_clause(rule, VERB_COPIES) : !is_named_allocator(call))
 		return false;
 	*out = (struct measure){ .constant = 1 };
 	for (uint32_t i = 0; i < call->arg_count; i++) {
@@ -137,6 +156,88 @@ static bool measure_call(struct measure *out, const struct rules *rules, struct 
 		measured = true;
 	}
 	return measured;
+}
+
+/* What the buffers that get to one place have in common. */
+struct agreement {
+	struct measure size;
+	bool has_size;
+	int work;
+};
+
+static bool agree(struct agreement *all, struct measure one)
+{
+	bool agrees = !all->has_size ||
+		      (one.constant == all->size.constant && one.factor == all->size.factor &&
+		       one.version == all->size.version && same_place(one.atom, all->size.atom));
+
+	all->size = one;
+	all->has_size = true;
+	return agrees;
+}
+
+static bool add_pointer(struct agreement *all, struct store at, const struct ir_expr *pointer);
+
+static bool add_results(struct agreement *all, struct store at, const struct function *wrapper)
+{
+	const struct ir_body *body = ir_body(wrapper->ir);
+	struct measure given[ARGUMENTS_MAX] = { 0 };
+	struct arena scratch = { 0 };
+	bool agrees = body->block_count && body->stmt_count <= WRAPPER_STATEMENTS;
+
+	for (uint32_t i = 0; i < MIN(at.stmt->arg_count, (uint32_t)ARGUMENTS_MAX); i++)
+		if (!measure_of(&given[i], at, at.stmt->args[i], COPIES_MAX))
+			given[i] = (struct measure){ 0 };
+	at = (struct store){ at.rules, wrapper, given,
+			     .flow = agrees ? flow_build(&scratch, body) : NULL };
+	for (; agrees && at.block < body->block_count; at.block++)
+		if (body->blocks[at.block].exit == IR_RETURN && body->blocks[at.block].value)
+			agrees = add_pointer(all, at, body->blocks[at.block].value);
+	arena_free(&scratch);
+	return agrees;
+}
+
+static bool add_statement(struct agreement *all, struct store at)
+{
+	struct calls targets = at.stmt->kind == IR_CALL && ir_callee(at.stmt)
+				       ? graph_targets(at.function, at.stmt)
+				       : (struct calls){ 0 };
+	struct measure size;
+
+	if (at.stmt->kind != IR_CALL)
+		return at.stmt->kind == IR_DECLARE ||
+		       (at.stmt->kind == IR_ASSIGN && add_pointer(all, at, at.stmt->value));
+	if (!targets.len)
+		return measure_allocation(&size, at) && agree(all, size);
+	vec_each(target, &targets)
+		if (!add_results(all, at, target->callee))
+			return false;
+	return true;
+}
+
+/* Where paths meet, a local is taken to hold anything that is ever put in it. */
+static bool add_pointer(struct agreement *all, struct store at, const struct ir_expr *pointer)
+{
+	const struct flow *flow = at.flow;
+
+	pointer = ir_uncast(pointer);
+	if (pointer->op == IR_INT)
+		return !pointer->value;
+	if (++all->work > WORK_MAX)
+		return false;
+	if (go_to_definition(&at, pointer))
+		return add_statement(all, at);
+	if (pointer->op != IR_LOCAL || pointer->variable < flow->body->param_count ||
+	    !flow_tracks(flow->body, pointer->variable))
+		return false;
+	for (uint32_t v = flow->entry[pointer->variable]; v < flow->entry[pointer->variable + 1];
+	     v++) {
+		at.block = flow->versions.at[v].block;
+		at.stmt = flow->versions.at[v].stmt;
+		if (at.stmt && !add_statement(all, at))
+			return false;
+	}
+	return true;
 }
 
 static bool is_beside(const struct ir_expr *place, const struct ir_expr *pointer)
@@ -185,20 +286,16 @@ static bool express(struct sizing *out, struct store store, const struct measure
 	return out->count && out->factor > 0;
 }
 
-bool measure_store(struct sizing *out, const struct rules *rules, struct store store)
+bool measure_store(struct sizing *out, struct store store)
 {
 	const struct ir_type *element = store.stmt->target->type->target;
-	struct store at = store;
-	struct measure size;
+	struct agreement all = { 0 };
 
-	for (int copies = COPIES_MAX; at.stmt->kind == IR_ASSIGN; copies--)
-		if (!copies || !go_to_definition(&at, ir_uncast(at.stmt->value)))
-			return false;
-	if (at.stmt->kind != IR_CALL || !measure_call(&size, rules, at))
+	if (!add_statement(&all, store) || !all.has_size)
 		return false;
 	/* An allocator that we know only by its name may count items. */
 	if (element && element->size > 1 &&
-	    (size.atom ? size.factor : size.constant) % element->size)
+	    (all.size.atom ? all.size.factor : all.size.constant) % element->size)
 		return false;
-	return express(out, store, &size);
+	return express(out, store, &all.size);
 }

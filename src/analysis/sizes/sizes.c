@@ -79,7 +79,7 @@ static void note_size(const struct visit *at, struct holder *holder, struct stor
 {
 	struct sizing new, *old = &holder->sizing;
 
-	if (!measure_store(&new, at->sizes->rules, store) ||
+	if (!measure_store(&new, store) ||
 	    (holder->is_sized && (!same(new.count, old->count) || new.factor != old->factor))) {
 		holder->is_spoilt = true;
 		return;
@@ -106,7 +106,7 @@ static void read_function(struct sizes *sizes, const struct function *function)
 {
 	const struct ir_body *body = ir_body(function->ir);
 	struct visit at = { sizes, function->unit, function };
-	struct store store = { 0 };
+	struct store store = { .rules = sizes->rules, .function = function };
 	struct arena scratch = { 0 };
 
 	graph_walk(body, note_address, &at);

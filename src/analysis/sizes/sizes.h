@@ -26,12 +26,15 @@ uint64_t sizes_digest(const struct sizes *sizes, const struct function *function
 /* measure.c */
 
 struct store {
+	const struct rules *rules;
+	const struct function *function;
+	const struct measure *given; /* in an allocator's wrapper: its arguments */
 	const struct flow *flow;
 	uint32_t block;
 	const struct ir_stmt *stmt;
 };
 
 /* False unless it stores a new buffer whose size can be put so. */
-bool measure_store(struct sizing *out, const struct rules *rules, struct store store);
+bool measure_store(struct sizing *out, struct store store);
 
 #endif

@@ -82,6 +82,10 @@ static const struct ir_expr *of_scalars(struct builder *b, const char *name, ope
 		return extreme(b, same(name, "std::min") ? IR_GT : IR_LT, at[0], at[1]);
 	if (count == 3 && same(name, "std::clamp"))
 		return extreme(b, IR_GT, extreme(b, IR_LT, at[0], at[1]), at[2]);
+	if (count == 2 && is_pointer(at[0]) && same(name, "std::advance") && ir_is_place(at[0]))
+		return step(b, "+=", at, count);
+	if (count == 2 && is_pointer(at[0]) && same(name, "std::distance"))
+		return make_op(b, IR_SUB, &type_long, at[1], at[0]);
 	if (count != 2 || !same(name, "std::swap") || !ir_is_place(at[0]) || !ir_is_place(at[1]))
 		return NULL;
 

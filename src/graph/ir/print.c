@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "spoor/lex.h"
 #include "spoor/text.h"
 #include "wire.h"
 
@@ -44,21 +45,55 @@ struct printer {
 
 static void print(struct printer *p, const struct ir_expr *expr, int binds);
 
-static void print_args(struct printer *p, const struct ir_stmt *stmt)
+static void print_args(struct printer *p, const struct ir_stmt *stmt, uint32_t first)
 {
 	buf_putc(p->out, '(');
-	for (uint32_t i = 0; i < stmt->arg_count; i++) {
-		buf_puts(p->out, i ? ", " : "");
+	for (uint32_t i = first; i < stmt->arg_count; i++) {
+		buf_puts(p->out, i > first ? ", " : "");
 		print(p, stmt->args[i], 0);
 	}
 	buf_putc(p->out, ')');
 }
 
+/* The name of the C++ library's method that a statement calls, if it reads better as one. */
+static const char *method_of(const struct printer *p, const struct ir_stmt *stmt)
+{
+	const char *name = stmt->kind == IR_CALL && ir_callee(stmt) ? ir_callee(stmt)->name : "";
+	const char *own = strrchr(name, ':');
+
+	if (p->exact || !starts_with(name, "std::") || own == name + strlen("std:") ||
+	    !stmt->arg_count || strstr(name, own) != own || own[1] == '~')
+		return NULL;
+	return !starts_with(own + 1, "operator") ||
+			       (same(own + 1, "operator[]") && stmt->arg_count == 2)
+		       ? own + 1
+		       : NULL;
+}
+
+static void print_method(struct printer *p, const struct ir_stmt *stmt, const char *method)
+{
+	const struct ir_expr *object = ir_uncast(stmt->args[0]);
+
+	print(p, object->op == IR_ADDRESS ? object->a : object, BINDS_POSTFIX);
+	if (same(method, "operator[]")) {
+		buf_putc(p->out, '[');
+		print(p, stmt->args[1], 0);
+		buf_putc(p->out, ']');
+	} else {
+		buf_printf(p->out, ".%s", method);
+		print_args(p, stmt, 1);
+	}
+}
+
 static void print_call(struct printer *p, const struct ir_stmt *stmt)
 {
+	if (method_of(p, stmt)) {
+		print_method(p, stmt, method_of(p, stmt));
+		return;
+	}
 	buf_puts(p->out, p->exact && stmt->is_virtual ? "virtual " : "");
 	print(p, stmt->value, BINDS_POSTFIX);
-	print_args(p, stmt);
+	print_args(p, stmt, 0);
 }
 
 /* A temporary is set once, or once on each arm of a condition. Gives how often. */
@@ -137,10 +172,21 @@ static void print_string(struct printer *p, const char *string)
 	buf_puts(p->out, shown < len ? "...\"" : "\"");
 }
 
+/* Whether it is the reference that a container gives to an element. */
+static bool is_element(const struct printer *p, const struct ir_expr *expr)
+{
+	const struct ir_stmt *setters[2];
+
+	return expr->op == IR_LOCAL && p->body && !p->body->variables[expr->variable].name &&
+	       find_setters(setters, p->body, expr->variable) == 1 && method_of(p, setters[0]) &&
+	       lex_among(method_of(p, setters[0]), "operator[] at front back");
+}
+
 /* Steps over what the source does not spell. */
 static const struct ir_expr *spelled(const struct printer *p, const struct ir_expr *expr)
 {
 	while (!p->exact && ((expr->op == IR_CAST && expr->implicit) ||
+			     (expr->op == IR_DEREF && is_element(p, expr->a)) ||
 			     (expr->op == IR_ADDRESS && expr->a->type->kind == IR_TYPE_ARRAY)))
 		expr = expr->a;
 	return expr;
@@ -251,7 +297,7 @@ static void print_stmt(struct printer *p, const struct ir_stmt *stmt)
 		print_call(p, stmt);
 	} else if (stmt->kind == IR_OPAQUE) {
 		buf_puts(p->out, "opaque");
-		print_args(p, stmt);
+		print_args(p, stmt, 0);
 	} else {
 		print(p, stmt->value, 0);
 	}

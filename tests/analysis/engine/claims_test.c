@@ -226,6 +226,19 @@ TEST(a_consumers_guard_counts_only_if_it_holds_on_every_path)
 	require(!guards("if (n >= 0 && n <= 64) for (; s[n]; n++) pass(n);"));
 }
 
+TEST(whoever_gives_the_bytes_has_a_hand_in_a_fixed_overflow)
+{
+	struct audit audit = audit_graph(
+		CODE_GRAPH(audit_code(
+			"code.c", "void fixed_size(int fd) { char b[64]; recv(fd, b, 128, 0); }\n"
+				  "void own_bytes(void) { char b[64]; memset(b, 0, 128); }\n")),
+		0);
+
+	assert_int_equal(audit_finding(&audit, "fixed_size", 787)->claim.severity,
+			 SEVERITY_CRITICAL);
+	assert_int_equal(audit_finding(&audit, "own_bytes", 787)->claim.severity, SEVERITY_LOW);
+}
+
 RUN_TESTS(CASE(a_finding_states_its_source_condition_and_guards),
 	  CASE(a_cause_joins_the_sinks_behind_one_missing_check),
 	  CASE(keys_and_causes_do_not_change_when_lines_move),
@@ -233,4 +246,5 @@ RUN_TESTS(CASE(a_finding_states_its_source_condition_and_guards),
 	  CASE(findings_that_hang_on_one_fact_share_a_subject),
 	  CASE(damage_is_a_gap_and_confirms_nothing), CASE(a_deeper_hunt_follows_a_larger_callee),
 	  CASE(a_spent_budget_is_a_gap), CASE(a_claim_from_elsewhere_is_rejected_only_with_a_proof),
-	  CASE(a_consumers_guard_counts_only_if_it_holds_on_every_path))
+	  CASE(a_consumers_guard_counts_only_if_it_holds_on_every_path),
+	  CASE(whoever_gives_the_bytes_has_a_hand_in_a_fixed_overflow))

@@ -349,6 +349,28 @@ TEST(a_line_that_was_just_read_may_be_empty)
 		"int fixed_too(FILE *f, char *line) { return fgets(line, 80, f) && *line && line[strlen(line) - 1] == '\\n'; }\n");
 }
 
+TEST(further_arguments_get_into_a_command)
+{
+	EXPECT_C(
+		"#include <stdarg.h>\n"
+		"static void run(const char *format, ...) {\n"
+		"  char command[256]; va_list args;\n"
+		"  va_start(args, format); vsnprintf(command, sizeof(command), format, args); va_end(args);\n"
+		"  if (system(command)) exit(1);\n"
+		"}\n"
+		"void flawed(int fd) { char name[32] = \"\"; if (recv(fd, name, 31, 0) > 0) run(\"ls %s\", name); } // confirmed 78\n"
+		"void fixed(void) { run(\"ls %s\", \"/\"); }\n");
+}
+
+TEST(a_count_that_a_library_stores_is_tied_to_its_buffer)
+{
+	EXPECT_C(
+		"int SSL_read_ex(void *, void *, size_t, size_t *); char *evbuffer_readln(void *, size_t *, int);\n"
+		"void fixed(void *s) { char b[256]; size_t n; if (SSL_read_ex(s, b, 255, &n)) b[n] = 0; }\n"
+		"void flawed(void *s) { char b[256]; size_t n; if (SSL_read_ex(s, b, 256, &n)) b[n] = 0; } // confirmed 787\n"
+		"void line(void *in) { char b[32]; size_t n; char *l = evbuffer_readln(in, &n, 0); if (l && n < 32) strcpy(b, l); }\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -373,4 +395,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(the_kernel_s_records_add_up), CASE(a_second_loop_takes_up_the_count_of_the_first),
 	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen),
 	  CASE(a_record_with_pointers_is_not_made_of_input),
-	  CASE(a_line_that_was_just_read_may_be_empty))
+	  CASE(a_line_that_was_just_read_may_be_empty), CASE(further_arguments_get_into_a_command),
+	  CASE(a_count_that_a_library_stores_is_tied_to_its_buffer))

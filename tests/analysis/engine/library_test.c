@@ -32,6 +32,12 @@ TEST(containers_and_their_iterators_have_bounds)
 		"void fill(FILE *f) { int b[16]; std::fill(b, b + (getc(f) & 31), 1); } // confirmed 787\n"
 		"void least(const char *s, size_t n) { char b[16]; memcpy(b, s, std::min(n, sizeof(b))); }\n"
 		"int most(FILE *f) { static int t[8]; return t[std::max(getc(f), 7)]; } // confirmed 125\n"
+		"void cut(const char *from) { char b[16]; string s(from); s = s.substr(0, 15); strcpy(b, s.c_str()); }\n"
+		"int reserved() { vector<int> v; v.reserve(8); v.push_back(1); int &r = v.back(); v.push_back(2); return r; }\n"
+		"int guarded(FILE *f) { vector<int> v(4); std::array<int, 4> a; size_t i = getc(f), j = getc(f); v.at(i) = a.at(j) = 1; return v[i] + a[j]; }\n"
+		"int grown() { vector<int> v(4); int *p = v.data(); v.resize(400); return *p; } // confirmed 416\n"
+		"int shrunk() { vector<int> v(4); int *p = v.data(); v.resize(2); return *p; }\n"
+		"int advanced(FILE *f) { vector<int> v(4); auto i = v.begin(); std::advance(i, getc(f) & 7); return *i; } // confirmed 125\n"
 		"int clamped(FILE *f) { static int t[8]; return t[std::clamp(getc(f), 0, 7)]; }\n");
 }
 
@@ -54,6 +60,12 @@ TEST(smart_pointers_and_functions_are_seen_through)
 		"static void each(FILE *f, const std::function<void(unsigned)> &put) { put(getc(f) & 15); }\n"
 		"void flawed(FILE *f) { int t[10]; each(f, [&](unsigned i) { t[i] = 1; }); } // confirmed 787\n"
 		"void fixed(FILE *f) { int t[16]; each(f, [&](unsigned i) { if (i < 16) t[i] = 1; }); }\n"
+		"int copied(FILE *f) { static int t[4]; int i = getc(f); std::function<void()> a = [&] { i = 0; }, b = a; b(); return t[i]; }\n"
+		"int of_library() { unique_ptr<std::vector<int>> p(new std::vector<int>()); return p->size(); }\n"
+		"struct Handler { virtual void on(unsigned) = 0; };\n"
+		"struct Idle : Handler { void on(unsigned) override {} };\n"
+		"struct Busy : Handler { int t[8]; void on(unsigned i) override { if (i < 8) t[i] = 1; } };\n"
+		"void of_known_class(FILE *f) { Idle idle; Handler *h = &idle; h->on(getc(f)); }\n"
 		"static int get(int *p) { return *p; }\n"
 		"int plain() { std::function<int(int *)> call = get; return call(nullptr); } // confirmed 476\n");
 }

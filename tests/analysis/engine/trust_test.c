@@ -147,6 +147,16 @@ TEST(the_level_of_a_buffer_is_not_a_number_from_the_input)
 		"void fixed(struct out *o, FILE *f) { char b[256] = \"\"; put(o, b, getc(f) & 255); }\n");
 }
 
+TEST(a_wrapper_is_read_for_the_size_that_it_allocates)
+{
+	EXPECT_C(
+		"struct pages { char *at; };\n"
+		"static void *alloc_pages(size_t n) { void *p = NULL; if (n) p = malloc(n * 4096); return p; }\n"
+		"void pages_open(struct pages *p) { p->at = alloc_pages(2); }\n"
+		"void fixed(struct pages *p, int fd) { recv(fd, p->at, 8192, 0); }\n"
+		"void flawed(struct pages *p, int fd) { recv(fd, p->at, 8193, 0); } // confirmed 787\n");
+}
+
 RUN_TESTS(CASE(a_field_from_a_header_is_trusted_in_another_function),
 	  CASE(input_gets_there_by_out_parameters_and_copies),
 	  CASE(a_count_from_a_header_runs_a_loop), CASE(a_byte_cannot_be_more_than_a_byte),
@@ -155,4 +165,5 @@ RUN_TESTS(CASE(a_field_from_a_header_is_trusted_in_another_function),
 	  CASE(dimensions_from_a_header_wrap_in_an_allocation), CASE(a_divisor_wraps_to_zero),
 	  CASE(a_buffer_keeps_the_size_that_it_was_allocated_with),
 	  CASE(a_buffer_may_be_sized_by_the_field_beside_it),
-	  CASE(the_level_of_a_buffer_is_not_a_number_from_the_input))
+	  CASE(the_level_of_a_buffer_is_not_a_number_from_the_input),
+	  CASE(a_wrapper_is_read_for_the_size_that_it_allocates))
