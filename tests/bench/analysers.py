@@ -25,6 +25,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 CLANG = "clang-19"
+TIMED_OUT = 124
 CHECKERS = (
     "alpha.security.taint,alpha.security.ArrayBoundV2,alpha.unix.cstring.OutOfBounds,"
     "optin.taint.TaintedAlloc"
@@ -196,6 +197,7 @@ class Peers:
 
     def __init__(self, args: argparse.Namespace, source: Path, revision: str | None = None) -> None:
         self.jobs: int = args.jobs
+        self.patience = 0  # cppcheck is stopped after so many seconds, or with 0 never
         self.folder = tempfile.TemporaryDirectory()
         self.root = Path(self.folder.name).resolve() / "source"
         if revision:
@@ -258,7 +260,8 @@ class Peers:
         flags = [flag.replace("-idirafter", "-I") for flag in self.flags]
         options = ["--quiet", "--enable=warning", f"-j{self.jobs}", "--max-configs=1"]
         options += ["--template={file}\t{line}\t{cwe}\t{id}"]
-        done, cost = measured(lambda: run("cppcheck", *options, *flags, *self.files, cwd=self.root))
+        command = ["timeout", str(self.patience), "cppcheck", *options, *flags]
+        done, cost = measured(lambda: run(*command, *self.files, cwd=self.root))
         rows = {
             tuple(row) for line in done.stderr.splitlines() if len(row := line.split("\t")) == 4
         }
@@ -266,9 +269,8 @@ class Peers:
             self.finding(file, line, int(cwe), id) for file, line, cwe, id in rows if int(cwe)
         ]
         unparsed = ("syntaxError", "unknownMacro", "preprocessorErrorDirective", "internalAstError")
-        return Outcome(
-            findings, cost, min(sum(row[3] in unparsed for row in rows), len(self.files))
-        )
+        failures = sum(row[3] in unparsed for row in rows) + (done.returncode == TIMED_OUT)
+        return Outcome(findings, cost, min(failures, len(self.files)))
 
     def lines_of(self, file: str, function: str) -> set[int]:
         """The peers do not say which function a warning is in."""

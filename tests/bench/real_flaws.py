@@ -123,6 +123,7 @@ def peer_hits(args: argparse.Namespace, peer: str, case: Case, revision: str) ->
     changed = run("git", "-C", case.checkout, "diff", "--name-only", f"{case.fix}^", case.fix)
     wanted = {*changed.stdout.splitlines(), *(file for file, _ in case.triggers)}
     peers.files = [path for path in peers.files if str(path) in wanted]
+    peers.patience = 120
     lines = {(file, n) for file, function in case.triggers for n in peers.lines_of(file, function)}
     outcome = PEERS[peer](peers)
     hits = {
