@@ -93,6 +93,12 @@ static const struct ir_field *field_at(const struct spot *spot)
 	return spot->expr && spot->expr->op == IR_FIELD ? spot->expr->field : NULL;
 }
 
+/* Loops that overrun such a buffer disagree with its allocation, and that is where the fix is. */
+static bool has_computed_size(const struct observation *seen)
+{
+	return seen->extent && seen->extent[strspn(seen->extent, "0123456789")];
+}
+
 /* One fix closes all that comes of the same unchecked value, or of the same earlier event. */
 const char *claim_cause(struct arena *arena, const struct function *root,
 			const struct observation *seen)
@@ -117,7 +123,7 @@ const char *claim_cause(struct arena *arena, const struct function *root,
 	if (field)
 		return arena_printf(arena, "%s|%s.%s", kind, field->record->name, field->name);
 	/* So does one buffer that several helpers walk off, and one call that fails in several. */
-	if (seen->is_count && seen->made.function != root)
+	if (seen->is_count && (seen->made.function != root || has_computed_size(seen)))
 		return arena_printf(arena, "%s|%s|%s|%s", root->file, root->name, kind,
 				    seen->object);
 	/* A helper is best mended itself if it is given NULL, or doubts a value of its own making.

@@ -392,6 +392,10 @@ static struct value allocate(struct model *model, const struct clause *clause)
 	bool on_stack = same(kind, "stack");
 
 	size.term = length ? term_shift(&run->terms, length, model->unit) : size_of(model, clause);
+	/* By a size of zero, a helper says that it has failed. What else fails then, we cannot
+	 * tell. */
+	if (size.term && term_is(size.term, 0) && size.origin && size.origin->returned)
+		size.term = NULL;
 	if (size.term && !length)
 		check_allocation(run, model->state, size, on_stack,
 				 operand_expr(model, &clause->operands[1]));

@@ -371,6 +371,14 @@ TEST(a_count_that_a_library_stores_is_tied_to_its_buffer)
 		"void line(void *in) { char b[32]; size_t n; char *l = evbuffer_readln(in, &n, 0); if (l && n < 32) strcpy(b, l); }\n");
 }
 
+TEST(a_size_of_zero_may_only_say_that_a_helper_failed)
+{
+	EXPECT_C(
+		"static size_t row_size(const int *width) { return *width > 1000 ? 0 : *width; }\n"
+		"void fixed(const int *width) { char *row = malloc(row_size(width)); if (row) row[0] = 1; free(row); }\n"
+		"void flawed(void) { char *row = malloc(0); if (row) row[0] = 1; free(row); } // confirmed 787\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -396,4 +404,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(an_element_may_be_unset_only_on_a_path_that_cannot_happen),
 	  CASE(a_record_with_pointers_is_not_made_of_input),
 	  CASE(a_line_that_was_just_read_may_be_empty), CASE(further_arguments_get_into_a_command),
-	  CASE(a_count_that_a_library_stores_is_tied_to_its_buffer))
+	  CASE(a_count_that_a_library_stores_is_tied_to_its_buffer),
+	  CASE(a_size_of_zero_may_only_say_that_a_helper_failed))
