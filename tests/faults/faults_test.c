@@ -598,6 +598,7 @@ static void hasten(const struct audit *audit)
 				" WHERE datname = current_database() AND pid <> pg_backend_pid()"
 				" AND state <> 'idle'");
 	test_psql(audit->store, "UPDATE spoor.owners SET expires = 0");
+	test_psql(audit->store, "UPDATE spoor.runs SET kept_until = 0");
 }
 
 static bool outlast_lease(struct audit *audit, int number)
@@ -609,7 +610,13 @@ static bool outlast_lease(struct audit *audit, int number)
 	if (number < 8)
 		hasten(audit);
 	decide(audit);
+
+	const char *left = test_psql(audit->store, "SELECT sum(pending) FROM spoor.task_counts");
 	succeed(audit, "worker --until-idle");
+	/* A worker that has found tasks to do has taken the run over, and concluded it. */
+	if (number < 8 && !same(left, "0"))
+		assert_string_equal(
+			test_psql(audit->store, "SELECT min(ended) > 0 FROM spoor.runs"), "t");
 
 	const char *before = test_psql(audit->store, queue);
 	bool went_on = thaw(&scan);
