@@ -16,7 +16,7 @@ struct ware {
 	enum error_kind error_kind;
 	bool ready, forgotten, perishable;
 	int users;	    /* the stock is one, until it forgets */
-	int64_t cost, used; /* how long it took to make, and when it was last let go */
+	int64_t cost, used; /* the processor time to make it, and when it was last let go */
 	wares parts;
 	struct arena arena;
 	alignas(max_align_t) char value[];
@@ -180,6 +180,16 @@ static int await(struct ware **out, struct basket *basket, const struct stock_or
 	return 0;
 }
 
+/* Not the clock: an index that waited a minute for its parsers comes back from the cache at once.
+ */
+static int64_t time_worked(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 /* The caller has the lock, which is let go meanwhile, and is given one use. */
 static struct ware *make(struct basket *basket, const struct stock_order *order)
 {
@@ -193,7 +203,7 @@ static struct ware *make(struct basket *basket, const struct stock_order *order)
 	if (order->perishable)
 		make_room(stock);
 
-	int64_t began = clock_steady();
+	int64_t began = time_worked();
 	pthread_mutex_unlock(&stock->lock);
 	basket->making = ware;
 	int status = order->make(ware->value, &ware->arena, basket, order);
@@ -206,7 +216,7 @@ static struct ware *make(struct basket *basket, const struct stock_order *order)
 		ware->forgotten |= !order->keep_failure || error_kind() == ERROR_CANCELLED;
 	}
 	ware->ready = true;
-	ware->cost = clock_steady() - began;
+	ware->cost = time_worked() - began;
 	if (is_forgotten(ware))
 		drop_forgotten(stock);
 	pthread_cond_broadcast(&stock->made);
