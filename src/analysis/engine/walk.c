@@ -7,7 +7,7 @@
 
 #include "run.h"
 
-enum { FACTS_UNTIDY = 32, PEEL_DEPTH = 2 };
+enum { FACTS_UNTIDY = 32, PEEL_DEPTH = 2, RUN_BYTES_MAX = 384 << 20 };
 
 struct departure {
 	uint32_t block;
@@ -33,13 +33,13 @@ struct walk {
 bool run_spend(struct run *run, long cost)
 {
 	run->steps += cost;
-	run->exhausted |= run->steps > run->plan->budget;
+	run->exhausted |= run->steps > run->plan->budget || run->terms.arena.size > RUN_BYTES_MAX;
 	return !run->exhausted;
 }
 
 bool run_is_thrifty(const struct run *run)
 {
-	return run->steps > run->plan->budget / 2;
+	return run->steps > run->plan->budget / 2 || run->terms.arena.size > RUN_BYTES_MAX / 2;
 }
 
 size_t run_paths(const struct run *run)
