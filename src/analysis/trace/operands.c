@@ -72,9 +72,15 @@ static void pick_by_clause(struct picking *at, const struct ir_stmt *stmt,
 		   (at->class == CLASS_FORMAT &&
 		    (clause->verb == VERB_PRINTS || clause->verb == VERB_SCANS))) {
 		pick_operand(at, stmt, operands[0], TAINT_CONTENT);
-	} else if ((bounds && clause->verb == VERB_INPUT) ||
-		   (clause->verb == VERB_SINK &&
-		    (at->class == CLASS_INJECTION || at->class == CLASS_PATH))) {
+	} else if (bounds && clause->verb == VERB_INPUT) {
+		/* A rehearsal sees the buffer before the call has filled it. */
+		const struct rehearsal *rehearsal = at->rehearsal;
+
+		at->rehearsal = NULL;
+		pick_operand(at, stmt, operands[1], TAINT_CONTENT);
+		at->rehearsal = rehearsal;
+	} else if (clause->verb == VERB_SINK &&
+		   (at->class == CLASS_INJECTION || at->class == CLASS_PATH)) {
 		pick_operand(at, stmt, operands[1], TAINT_CONTENT);
 	}
 }
