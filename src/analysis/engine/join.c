@@ -353,16 +353,9 @@ static void join_slots(struct joining *joining)
 {
 	const struct state *a = joining->sides[0], *b = joining->sides[1];
 
-	for (size_t i = 0, j = 0; i < a->slots.len || j < b->slots.len;) {
-		const struct slot *left = i < a->slots.len ? a->slots.at[i] : NULL;
-		const struct slot *right = j < b->slots.len ? b->slots.at[j] : NULL;
+	for (struct pairing pair = { 0 }; states_pair(&pair, a, b);) {
+		const struct slot *left = pair.left, *right = pair.right;
 
-		if (left && (!right || left->key < right->key))
-			right = NULL;
-		else if (right && (!left || right->key < left->key))
-			left = NULL;
-		i += left != NULL;
-		j += right != NULL;
 		if (left && left == right)
 			vec_push(&joining->out->slots, left);
 		else if (left)

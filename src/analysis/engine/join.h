@@ -41,6 +41,25 @@ static inline bool outlives_round(const struct invariant *invariant, const struc
 	return !is_loop(invariant) || term_age(term) < invariant->first_symbol;
 }
 
+/* The slots of two states that have one key. Either may be missing. */
+struct pairing {
+	const struct slot *left, *right;
+	size_t i, j;
+};
+
+/* Moves on to the next key; false at the end. */
+static inline bool states_pair(struct pairing *pair, const struct state *a, const struct state *b)
+{
+	const struct slot *left = pair->i < a->slots.len ? a->slots.at[pair->i] : NULL;
+	const struct slot *right = pair->j < b->slots.len ? b->slots.at[pair->j] : NULL;
+
+	pair->left = left && (!right || left->key <= right->key) ? left : NULL;
+	pair->right = right && (!left || right->key <= left->key) ? right : NULL;
+	pair->i += pair->left != NULL;
+	pair->j += pair->right != NULL;
+	return left || right;
+}
+
 /* join.c */
 
 struct state *join_states(struct run *run, struct invariant *invariant, const struct state *a,

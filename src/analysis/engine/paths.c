@@ -1,5 +1,5 @@
 /* Which paths are kept apart, and which are alike enough to be merged. */
-#include "run.h"
+#include "join.h"
 
 /* What a value is, as far as keeping paths apart goes: the object that it points to, if known. */
 static const void *object_of(const struct slot *slot)
@@ -39,16 +39,9 @@ static long distance(const struct state *a, const struct state *b)
 	long total =
 		a->result.term && b->result.term ? 8 * value_distance(a->result, b->result) : 0;
 
-	for (size_t i = 0, j = 0; i < a->slots.len || j < b->slots.len;) {
-		const struct slot *left = i < a->slots.len ? a->slots.at[i] : NULL;
-		const struct slot *right = j < b->slots.len ? b->slots.at[j] : NULL;
+	for (struct pairing pair = { 0 }; states_pair(&pair, a, b);) {
+		const struct slot *left = pair.left, *right = pair.right;
 
-		if (left && (!right || left->key < right->key))
-			right = NULL;
-		else if (right && (!left || right->key < left->key))
-			left = NULL;
-		i += left != NULL;
-		j += right != NULL;
 		if (left == right)
 			continue;
 		if ((left ? object_of(left) : NULL) != (right ? object_of(right) : NULL))
