@@ -1,4 +1,5 @@
 /* Finding a repository, and reading it through libgit2. */
+#include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,18 @@ static const char *id_text(struct git *git, const git_oid *id)
 	return arena_strdup(&git->arena, git_oid_tostr_s(id));
 }
 
+/* TAG-COUNT-gID, as `git describe` prints. */
+static bool is_description(const char *name)
+{
+	const char *id = strrchr(name, '-'), *count = id;
+
+	if (!id || id[1] != 'g' || !isxdigit((unsigned char)id[2]))
+		return false;
+	while (count > name && isdigit((unsigned char)count[-1]))
+		count--;
+	return count < id && count - name > 1 && count[-1] == '-';
+}
+
 /* Asked first, as libgit2 1.5 leaks memory on a name that is no ref, id or `git describe`. */
 static bool may_resolve(struct git *git, const char *revision)
 {
@@ -60,7 +73,7 @@ static bool may_resolve(struct git *git, const char *revision)
 	git_reference *reference = NULL;
 	git_object *object = NULL;
 	git_oid id;
-	bool may = !len || same(name, "@") || strstr(name, "-g") ||
+	bool may = !len || same(name, "@") || is_description(name) ||
 		   !git_reference_dwim(&reference, git->library, name) ||
 		   (!git_oid_fromstrp(&id, name) &&
 		    !git_object_lookup_prefix(&object, git->library, &id, len, GIT_OBJECT_ANY));

@@ -132,11 +132,18 @@ static void translate(strings *out, struct loader *l, const char *folder)
 				 path_join(l->arena, tree_mount(l->tree, location, true), in_repo));
 }
 
+/* On this machine, a name in another letter case is another folder. */
+static bool is_beneath_exactly(const char *path, const char *folder)
+{
+	return starts_with(path, folder) && beneath(path, folder);
+}
+
 static void add_folder(struct compile_command *command, struct loader *l, const char *path)
 {
 	const char *folder = absolute(l->arena, l->directory, path);
 
-	if (beneath(folder, "/usr/include") || beneath(folder, "/usr/local/include")) {
+	if (is_beneath_exactly(folder, "/usr/include") ||
+	    is_beneath_exactly(folder, "/usr/local/include")) {
 		vec_add(l->arena, &command->flags, arena_printf(l->arena, "-idirafter%s", folder));
 		return;
 	}
