@@ -6,9 +6,13 @@
 #include "private.h"
 
 #define ADDED " ON CONFLICT (attack_class, state) DO UPDATE SET n = cell_counts.n + excluded.n"
-/* Ends a change of state, which must leave the one before in `was`: '' for a new cell. */
-#define CHANGES \
-	" RETURNING attack_class, was, state, run = (SELECT run FROM repos WHERE name = repo)"
+/*
+ * Ends a change of state, which must leave the one before in `was`: '' for a new cell. Without the
+ * cast, SQLite reads every repository for each row that it returns.
+ */
+#define CHANGES                                \
+	" RETURNING attack_class, was, state," \
+	" run = (SELECT run FROM repos WHERE name = CAST(repo AS TEXT))"
 
 int cells_count(struct store *store, int64_t run, const char *repo, const char *area, int sign)
 {
