@@ -64,7 +64,10 @@ static bool is_description(const char *name)
 	return count < id && count - name > 1 && count[-1] == '-';
 }
 
-/* Asked first, as libgit2 1.5 leaks memory on a name that is no ref, id or `git describe`. */
+/*
+ * Asked first, as libgit2 1.5 leaks memory on a name that is no ref, id or `git describe`, and on
+ * each commit that a search of their messages passes.
+ */
 static bool may_resolve(struct git *git, const char *revision)
 {
 	const char *log = strstr(revision, "@{");
@@ -73,6 +76,10 @@ static bool may_resolve(struct git *git, const char *revision)
 	git_reference *reference = NULL;
 	git_object *object = NULL;
 	git_oid id;
+
+	if (strstr(revision, ":/") || strstr(revision, "^{/"))
+		return false;
+
 	bool may = !len || same(name, "@") || is_description(name) ||
 		   !git_reference_dwim(&reference, git->library, name) ||
 		   (!git_oid_fromstrp(&id, name) &&
