@@ -99,7 +99,7 @@ static void note_sifted(struct run *run, const struct term *term)
 	const struct symbol *byte = term_symbol(term);
 	struct symbol *buffer = byte && byte->kind == SYMBOL_LOAD ? term_base(byte->a) : NULL;
 
-	if (buffer && buffer->extent && byte->chosen && byte->type->size == 1)
+	if (buffer && byte->chosen && byte->type->size == 1)
 		buffer->sifted = arena_copy(&run->terms.arena, &run->site, sizeof(run->site));
 }
 

@@ -126,11 +126,11 @@ const char *claim_cause(struct arena *arena, const struct function *root,
 	if (seen->is_count && (seen->made.function != root || has_computed_size(seen)))
 		return arena_printf(arena, "%s|%s|%s|%s", root->file, root->name, kind,
 				    seen->object);
-	/* A helper is best mended itself if it is given NULL, or doubts a value of its own making.
+	/* A helper is best mended itself if it is given NULL, or trusts a value of its own making.
 	 */
-	if (seen->chain.len && (seen->fault == FAULT_NULL ||
-				(seen->outcome != OUTCOME_BAD && seen->value && !is_cursor &&
-				 seen->made.function == seen->spot.function)))
+	if (seen->chain.len &&
+	    (seen->fault == FAULT_NULL ||
+	     (seen->value && !is_cursor && seen->made.function == seen->spot.function)))
 		return arena_printf(arena, "%s|%s|%s|%s", seen->spot.function->file,
 				    seen->spot.function->name, kind, seen->object);
 	if (!seen->value && seen->chain.len && class != CLASS_DOS &&

@@ -371,6 +371,10 @@ static void describe_load(struct run *run, struct symbol *symbol, const struct p
 		symbol->chosen = !symbol->is_address && !is_before_input(place) &&
 				 !is_from_kernel(expr) && !is_own_state(expr, content);
 		symbol->vetted = place->type->size > 1 ? content->sifted : NULL;
+		/* A loop may test the next byte at its end. Its first round has been judged
+		 * exactly. */
+		if (place->type->size == 1 && term_counter(place->pointer.term))
+			symbol->vetted = place->pointer.base->sifted;
 		symbol->source = content->source ? content->source : content;
 		if (symbol->chosen && expr && expr->op == IR_FIELD && place->pointer.base->storage)
 			recall_tests(run, symbol);
@@ -715,7 +719,7 @@ static void note_copy(struct run *run, const struct state *state, struct value t
 	struct copy copy = { to.term, from.term, size->constant,
 			     memory_content_at(run, state, from) };
 
-	if (copy.source->chosen && !copy.source->outer && !from.base->sifted)
+	if (copy.source->chosen && !copy.source->outer && !(from.base->sifted && from.base->extent))
 		memory_content_at(run, state, to)->copy =
 			arena_copy(&run->terms.arena, &copy, sizeof(copy));
 }

@@ -379,6 +379,23 @@ TEST(a_size_of_zero_may_only_say_that_a_helper_failed)
 		"void flawed(void) { char *row = malloc(0); if (row) row[0] = 1; free(row); } // confirmed 787\n");
 }
 
+TEST(a_loop_may_test_the_next_byte_at_its_end)
+{
+	EXPECT_C("static int worth[10];\n"
+		 "int fixed(const unsigned char *p) {\n"
+		 "  int n = 0;\n"
+		 "  if (*p > 9) return -1;\n"
+		 "  do n ^= worth[*p++]; while (*p <= 9); // ambiguous 125\n"
+		 "  return n;\n"
+		 "}\n"
+		 "int flawed(const unsigned char *p) {\n"
+		 "  int n = 0;\n"
+		 "  if (*p > 10) return -1;\n"
+		 "  do n ^= worth[*p++]; while (*p <= 10); // confirmed 125\n"
+		 "  return n;\n"
+		 "}\n");
+}
+
 RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_flag_remembers_the_checks_that_set_it),
 	  CASE(a_flaw_for_which_no_numbers_exist_is_not_confirmed),
@@ -405,4 +422,5 @@ RUN_TESTS(CASE(an_allocator_behind_a_pointer_is_still_one),
 	  CASE(a_record_with_pointers_is_not_made_of_input),
 	  CASE(a_line_that_was_just_read_may_be_empty), CASE(further_arguments_get_into_a_command),
 	  CASE(a_count_that_a_library_stores_is_tied_to_its_buffer),
-	  CASE(a_size_of_zero_may_only_say_that_a_helper_failed))
+	  CASE(a_size_of_zero_may_only_say_that_a_helper_failed),
+	  CASE(a_loop_may_test_the_next_byte_at_its_end))
