@@ -245,6 +245,7 @@ const struct ir_body *ir_body(const struct ir_function *function);
 
 bool ir_is_place(const struct ir_expr *expr);
 const struct ir_expr *ir_uncast(const struct ir_expr *expr);
+const struct ir_field *ir_field_named(const struct ir_type *record, const char *name); /* or NULL */
 const struct ir_symbol *ir_callee(const struct ir_stmt *stmt); /* NULL unless a direct call */
 
 /* As C, for people. A temporary that holds a call's result is shown as that call. */

@@ -16,6 +16,7 @@ strings folder_list(struct arena *arena, const char *folder); /* paths; none if 
 int write_all(int fd, const void *bytes, size_t len);
 
 const char *path_base(const char *path);
+bool path_ends_in(const char *path, const char *tail);	  /* in whole parts */
 char *path_folder(struct arena *arena, const char *path); /* "" for a bare name */
 char *path_join(struct arena *arena, const char *folder, const char *name);
 /* Resolves "." and ".." by text alone. NULL if a relative path climbs out of its root. */
@@ -80,5 +81,6 @@ void process_result_free(struct process_result *result);
 
 char *program_find(struct arena *arena, const char *name); /* in PATH; NULL if absent */
 int core_count(void);
+size_t resident_bytes(void); /* of this process; 0 if it cannot be told */
 
 #endif

@@ -122,6 +122,13 @@ const char *path_base(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+bool path_ends_in(const char *path, const char *tail)
+{
+	size_t extra = strlen(path) - strlen(tail);
+
+	return ends_with(path, tail) && (!extra || path[extra - 1] == '/');
+}
+
 char *path_folder(struct arena *arena, const char *path)
 {
 	size_t len = (size_t)(path_base(path) - path);

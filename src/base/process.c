@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -180,6 +181,17 @@ char *program_find(struct arena *arena, const char *name)
 			return program;
 	}
 	return NULL;
+}
+
+size_t resident_bytes(void)
+{
+	struct buf text = { 0 };
+	const char *second =
+		file_read(&text, "/proc/self/statm", 1024) ? NULL : strchr(buf_text(&text), ' ');
+	size_t pages = second ? strtoul(second, NULL, 10) : 0;
+
+	buf_free(&text);
+	return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 int core_count(void)

@@ -2,8 +2,6 @@
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "spoor/os.h"
 #include "spoor/stock.h"
@@ -98,17 +96,6 @@ static void drop_forgotten(struct stock *stock)
 			}
 		}
 	}
-}
-
-static size_t resident_bytes(void)
-{
-	struct buf text = { 0 };
-	const char *second =
-		file_read(&text, "/proc/self/statm", 1024) ? NULL : strchr(buf_text(&text), ' ');
-	size_t pages = second ? strtoul(second, NULL, 10) : 0;
-
-	buf_free(&text);
-	return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 /*

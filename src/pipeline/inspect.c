@@ -71,8 +71,7 @@ void inspection_close(struct inspection *inspection)
 {
 	if (!inspection)
 		return;
-	basket_empty(&inspection->job.basket);
-	stock_close(inspection->job.basket.stock);
+	shared_close(&inspection->job);
 	pipeline_stop(inspection->job.pipeline);
 	if (inspection->folder)
 		folder_remove(inspection->folder);

@@ -9,6 +9,12 @@ struct stock *shared_open(const struct settings *settings)
 	return stock_open((size_t)(MAX(MIN(megabytes, MEGABYTES_MAX), 0) * (1 << 20)));
 }
 
+void shared_close(struct job *job)
+{
+	basket_empty(&job->basket);
+	stock_close(job->basket.stock);
+}
+
 static int make(void *value, struct arena *arena, struct basket *basket UNUSED,
 		const struct stock_order *order)
 {

@@ -17,6 +17,7 @@ struct shared_kind {
 };
 
 struct stock *shared_open(const struct settings *settings);
+void shared_close(struct job *job); /* for one that has a stock to itself */
 
 /* As stock_take, stock_has, stock_prepare and stock_forget. */
 void *shared_get(struct job *job, const struct shared_kind *kind, const char *repo);

@@ -154,7 +154,7 @@ struct entry {
 	" UNION ALL SELECT repo, run, stage, 'cancelled', cancelled FROM task_counts"                \
 	" UNION ALL SELECT CASE m.column1 WHEN 0 THEN '' ELSE repo || '' END, run + 0, stage,"       \
 	"  m.column2, m.column3 FROM tasks CROSS JOIN (VALUES (0, 'running', 1), (0, 'queued', -1)," \
-	"  (1, 'running', 1), (1, 'queued', -1)) AS m WHERE lane = 0) AS counts"
+	"  (1, 'running', 1), (1, 'queued', -1)) AS m WHERE " IS_RUNNING ") AS counts"
 
 static inline bool is_pending(enum task_state state)
 {

@@ -182,8 +182,8 @@ static bool is_conventional(const struct run *run, const struct access *access,
 {
 	const struct symbol *base = access->pointer.base;
 
-	bool is_first = access->pointer.term == base->term && term_is(access->size, 1) &&
-			!taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+	bool is_first =
+		access->pointer.term == base->term && term_is(access->size, 1) && !run_entry(run);
 
 	if (limit->is_firm)
 		return is_first && limit->is_pointer && points_to_text(base) &&
@@ -218,8 +218,7 @@ static bool peeks_past_text(const struct run *run, const struct symbol *base,
 			    const struct limit *limit, wide shortfall)
 {
 	return shortfall <= 2 && limit->is_pointer && term_base(limit->end)->kind == SYMBOL_PARAM &&
-	       points_to_text(base) &&
-	       !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+	       points_to_text(base) && !run_entry(run);
 }
 
 static enum attacker attacker_of(const struct sighting *sighting, const struct limit *limit)

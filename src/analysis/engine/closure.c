@@ -1,15 +1,11 @@
 /* A std::function is taken to hold a pointer to its closure, or NULL, and then one to its code. */
 #include "run.h"
 
-static const struct ir_type unknown_type = { .kind = IR_TYPE_UNKNOWN, .size = -1 };
-static const struct ir_type part_type = { .kind = IR_TYPE_POINTER,
-					  .size = 8,
-					  .target = &unknown_type };
-
 static struct place part_of(struct run *run, struct value wrapper, bool code)
 {
-	return (struct place){ value_at(run, wrapper, run_constant(run, code * part_type.size)),
-			       &part_type, NULL, ALIAS_CONTAINER };
+	return (struct place){ value_at(run, wrapper,
+					run_constant(run, code * container_pointer.size)),
+			       &container_pointer, NULL, ALIAS_CONTAINER };
 }
 
 /* The front end names a lambda's function after the other arguments. */

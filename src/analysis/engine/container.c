@@ -8,14 +8,14 @@
 #include "run.h"
 
 static const struct ir_type element_type = { .kind = IR_TYPE_UNKNOWN, .size = -1 };
-static const struct ir_type pointer_type = { .kind = IR_TYPE_POINTER,
-					     .size = 8,
-					     .target = &element_type };
+const struct ir_type container_pointer = { .kind = IR_TYPE_POINTER,
+					   .size = 8,
+					   .target = &element_type };
 static const struct ir_type count_type = { .kind = IR_TYPE_INT, .size = 8 };
 
 static struct place elements_of(struct value container)
 {
-	return (struct place){ container, &pointer_type, NULL, ALIAS_CONTAINER };
+	return (struct place){ container, &container_pointer, NULL, ALIAS_CONTAINER };
 }
 
 static struct place count_of(struct run *run, struct value container)
@@ -62,7 +62,8 @@ static void resize(struct run *run, struct state *state, struct value container,
 
 	if (content) {
 		storage->content = content_blend(run, content, NULL);
-		memory_overwrite(run, state, container, run_constant(run, 2 * pointer_type.size),
+		memory_overwrite(run, state, container,
+				 run_constant(run, 2 * container_pointer.size),
 				 content_blend(run, content, NULL));
 	} else {
 		storage->content->foreign = true;

@@ -94,7 +94,7 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 static void gather_evidence(struct run *run, const struct pending *pending)
 {
 	struct access first = pending->access;
-	bool is_api = taint_entry(analysis_inputs(run->analysis)->taint, run->root) != ENTRY_NONE;
+	bool is_api = run_entry(run) != ENTRY_NONE;
 
 	if (first.pointer.term->count > 1)
 		first.size = run_constant(run, 1);

@@ -69,6 +69,11 @@ struct symbol *run_object(struct run *run, enum storage storage, const struct te
 	return object;
 }
 
+enum entry_kind run_entry(const struct run *run)
+{
+	return taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+}
+
 enum attacker run_taint(struct run *run, const struct site *site, enum taint_level level)
 {
 	if (!site->expr || !site->context)

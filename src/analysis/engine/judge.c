@@ -6,7 +6,7 @@
 #include "run.h"
 
 /* A counter that can pass its buffer by more than this has a bound that we did not find. */
-enum { COUNTER_EXCESS_MAX = 1 << 20, BUFFER_MAX = 1 << 24, NEAR_MISS = 16, LIMIT_DEPTH = 2 };
+enum { COUNTER_EXCESS_MAX = 1 << 20, BUFFER_MAX = 1 << 24, LIMIT_DEPTH = 2 };
 
 struct sighting sighting_at(struct run *run, const struct state *state, enum fault fault,
 			    const struct ir_expr *expr)

@@ -6,8 +6,6 @@
 #include "../sizes/sizes.h"
 #include "run.h"
 
-enum { NEAR_MISS = 16 };
-
 static const struct sizing *sizing_of(const struct run *run, const struct symbol *base)
 {
 	if (!base || base->kind != SYMBOL_LOAD || !base->site.expr || run->plan->strict)
@@ -19,32 +17,28 @@ static const struct term *load_count(struct run *run, struct state *state,
 				     const struct symbol *base, const char *name)
 {
 	const struct ir_expr *pointer = base->site.expr;
-	const struct ir_type *record = pointer->field->record;
+	const struct ir_field *field = ir_field_named(pointer->field->record, name);
 
-	for (const struct ir_field *field = record->fields;
-	     field < record->fields + record->field_count; field++) {
-		if (!same(field->name, name))
-			continue;
+	if (!field)
+		return NULL;
 
-		struct ir_expr *count = arena_copy(&run->terms.arena, pointer, sizeof(*pointer));
-		const struct context *here = run->site.context;
+	struct ir_expr *count = arena_copy(&run->terms.arena, pointer, sizeof(*pointer));
+	const struct context *here = run->site.context;
 
-		count->field = field;
-		count->type = field->type;
+	count->field = field;
+	count->type = field->type;
 
-		struct place place = { value_of(term_shift(&run->terms, base->a,
-							   field->offset - pointer->field->offset)),
-				       field->type, count, alias_of(count) };
+	struct place place = { value_of(term_shift(&run->terms, base->a,
+						   field->offset - pointer->field->offset)),
+			       field->type, count, alias_of(count) };
 
-		/* It is spelled with the variables of the function that read the pointer. */
-		run->site.context = base->site.context;
+	/* It is spelled with the variables of the function that read the pointer. */
+	run->site.context = base->site.context;
 
-		const struct term *term = memory_load(run, state, &place).term;
+	const struct term *term = memory_load(run, state, &place).term;
 
-		run->site.context = here;
-		return term;
-	}
-	return NULL;
+	run->site.context = here;
+	return term;
 }
 
 const struct term *kept_size(struct run *run, struct state *state, const struct symbol *base)

@@ -115,8 +115,7 @@ static bool is_text_object(const struct ir_type *type)
 static bool is_handed_record(const struct run *run, const struct symbol *record)
 {
 	return record && record->kind == SYMBOL_PARAM && record->type->target &&
-	       record->type->target->is_const &&
-	       taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_HANDLER;
+	       record->type->target->is_const && run_entry(run) == ENTRY_HANDLER;
 }
 
 /* Bytes that a caller or a library hands over for parsing, as opposed to a program's own tables. */
@@ -137,11 +136,9 @@ static bool holds_raw_input(const struct run *run, const struct symbol *base)
 			       .firm;
 	/* A plain `void *` is more often a callback's own state. */
 	if (type->target && type->target->kind == IR_TYPE_VOID)
-		return type->target->is_const || taint_entry(analysis_inputs(run->analysis)->taint,
-							     run->root) == ENTRY_HANDLER;
+		return type->target->is_const || run_entry(run) == ENTRY_HANDLER;
 	return type_is_bytes(type) || is_text_object(type) ||
-	       (type_is_bytes(type->target) &&
-		taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_MAIN);
+	       (type_is_bytes(type->target) && run_entry(run) == ENTRY_MAIN);
 }
 
 static struct symbol *first_content(struct run *run, struct symbol *base)
@@ -161,8 +158,7 @@ static struct symbol *first_content(struct run *run, struct symbol *base)
 	else if (content->foreign)
 		content->attacker = run_taint(run, &base->site, TAINT_CONTENT);
 	content->chosen = content->attacker && holds_raw_input(run, base);
-	content->pieced = content->chosen && is_text_object(base->type) &&
-			  !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+	content->pieced = content->chosen && is_text_object(base->type) && !run_entry(run);
 	return content;
 }
 

@@ -262,8 +262,7 @@ void check_assertion(struct run *run, const struct state *state)
 		sighting.check = sighting.culprit->vetted;
 		sighting.outcome = sighting.check ? OUTCOME_DOUBT : OUTCOME_BAD;
 		/* One about a helper's arguments says what its callers have seen to. */
-		sighting.minor = sighting.inputs &&
-				 !taint_entry(analysis_inputs(run->analysis)->taint, run->root);
+		sighting.minor = sighting.inputs && !run_entry(run);
 	}
 	if (sighting.outcome >= OUTCOME_DOUBT)
 		describe(&sighting, run, "the assertion is false");

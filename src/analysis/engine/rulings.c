@@ -5,7 +5,7 @@
  */
 #include "trial.h"
 
-enum { HELPER_DEPTH = 2, NEAR_MISS = 16 };
+enum { HELPER_DEPTH = 2 };
 
 static enum class_id class_on_trial(const struct trial *trial)
 {

@@ -100,8 +100,7 @@ static bool is_only_a_handler(const struct run *run)
 	vec_each(call, &run->root->callers)
 		if (call->kind != CALL_CALLBACK)
 			return false;
-	return !run->plan->strict &&
-	       taint_entry(analysis_inputs(run->analysis)->taint, run->root) == ENTRY_HANDLER;
+	return !run->plan->strict && run_entry(run) == ENTRY_HANDLER;
 }
 
 static struct state *entry_state(struct run *run)

@@ -11,6 +11,8 @@
 #include "state.h"
 #include "survey.h"
 
+enum { NEAR_MISS = 16 }; /* an excess of so few bytes looks like a slip in a bound */
+
 /* Of a trial, in rising order of concern. It is blind where nothing says what would be safe. */
 enum ruling { RULING_NONE, RULING_SAFE, RULING_BLIND, RULING_POSSIBLE };
 
@@ -97,6 +99,7 @@ struct symbol *run_symbol(struct run *run, enum symbol_kind kind, const struct i
 			  const struct ir_expr *expr);
 struct symbol *run_object(struct run *run, enum storage storage, const struct term *extent,
 			  enum fill fill);
+enum entry_kind run_entry(const struct run *run); /* of its root */
 enum attacker run_taint(struct run *run, const struct site *site, enum taint_level level);
 bool type_is_bytes(const struct ir_type *type); /* a pointer to characters or void */
 bool type_points_to(const struct ir_type *type, const char *prefix); /* of the target's name */
@@ -188,6 +191,8 @@ bool checked_call(states *out, struct run *run, struct state *state, const struc
 		  const struct clause *checked);
 
 /* container.c. The container is the first argument. */
+
+extern const struct ir_type container_pointer; /* to elements of a type that we do not know */
 
 /* Returns for how many of the first arguments that is all that the call does. */
 uint32_t container_change(struct run *run, struct state *state, const struct invocation *call,

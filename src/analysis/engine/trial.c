@@ -41,14 +41,13 @@ static const struct ir_expr *field_named(struct arena *arena, const struct ir_ex
 	if (owner->type->kind == IR_TYPE_POINTER && owner->type->target)
 		owner = keep(arena,
 			     (struct ir_expr){ IR_DEREF, .type = owner->type->target, .a = owner });
-	for (uint32_t i = 0; i < owner->type->field_count; i++) {
-		const struct ir_field *field = &owner->type->fields[i];
 
-		if (same(field->name, name))
-			return keep(arena, (struct ir_expr){ IR_FIELD, .type = field->type,
-							     .a = owner, .field = field });
-	}
-	return NULL;
+	const struct ir_field *field = ir_field_named(owner->type, name);
+
+	if (!field)
+		return NULL;
+	return keep(arena,
+		    (struct ir_expr){ IR_FIELD, .type = field->type, .a = owner, .field = field });
 }
 
 const struct ir_expr *place_named(struct arena *arena, const struct ir_body *body, const char *name)

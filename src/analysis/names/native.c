@@ -106,11 +106,6 @@ static bool is_handle_call(struct search *search, const struct edge *edge, bool 
 	return edge->from->file->names->tables->loads_native;
 }
 
-bool text_names(const char *text, const char *word)
-{
-	return text_find_word(text, text, word);
-}
-
 /* Whether the C function called is defined in the cgo preamble, with a body that names `symbol`. */
 static bool preamble_wraps(const struct edge *edge, const char *symbol)
 {

@@ -60,7 +60,6 @@ const struct origin *search_origin(const struct search *search, const struct nam
 struct span
 edge_arguments(const struct edge *edge); /* for a callback, all of the call that it is in */
 
-bool text_names(const char *text, const char *word);
 const struct native_entry *search_native(struct search *search, const struct edge *edge);
 /* Whether a call is given only constants, on every way to it. When in doubt, no. */
 bool search_is_constant(const struct search *search, const struct edge *edge);

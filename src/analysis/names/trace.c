@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "search.h"
+#include "spoor/text.h"
 
 enum { STEP_LIMIT = 64 };
 
@@ -188,7 +189,7 @@ static bool preamble_may_call(const struct name_file *file, const struct names_q
 {
 	if (file->preamble && (strchr(file->preamble, '{') || strstr(file->preamble, "#define")))
 		vec_each(entry, &question->native)
-			if (text_names(file->preamble, entry->name))
+			if (text_find_word(file->preamble, file->preamble, entry->name))
 				return true;
 	return false;
 }

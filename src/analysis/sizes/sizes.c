@@ -66,12 +66,9 @@ static void note_address(void *context, const struct ir_expr *expr)
 
 static uint32_t sibling(const struct visit *at, const struct ir_expr *place, const char *name)
 {
-	const struct ir_type *record = place->field->record;
+	const struct ir_field *field = ir_field_named(place->field->record, name);
 
-	for (uint32_t i = 0; i < record->field_count; i++)
-		if (same(record->fields[i].name, name))
-			return graph_field(at->sizes->graph, at->unit, &record->fields[i]);
-	return 0;
+	return field ? graph_field(at->sizes->graph, at->unit, field) : 0;
 }
 
 /* Of several fixed sizes, only the largest proves anything. */

@@ -72,6 +72,11 @@ int trace_gravity(const struct trace *trace)
 	return trace->verdict == REACH_REACHABLE ? 3 : trace->verdict == REACH_UNCERTAIN ? 2 : 1;
 }
 
+const struct repo *inquiry_home(const struct inquiry *inquiry)
+{
+	return inquiry->library ? inquiry->library : inquiry->consumer;
+}
+
 bool inquiry_is_library(const struct inquiry *inquiry, const struct repo *repo)
 {
 	return inquiry->library && same(repo->member.name, inquiry->library->member.name);

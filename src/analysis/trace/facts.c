@@ -186,14 +186,9 @@ static void note_unread(struct repo *repo, const char *file)
 
 static bool has_file_named(const struct repo *repo, const char *name)
 {
-	size_t len = strlen(name);
-
-	vec_each(file, &repo->member.snapshot->files) {
-		size_t own = strlen(file->path);
-
-		if (ends_with(file->path, name) && (own == len || file->path[own - len - 1] == '/'))
+	vec_each(file, &repo->member.snapshot->files)
+		if (path_ends_in(file->path, name))
 			return code_role(file->path) == ROLE_PRODUCT;
-	}
 	return false;
 }
 

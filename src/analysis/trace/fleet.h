@@ -272,8 +272,8 @@ struct inquiry {
 	struct progress *progress;
 	struct basket basket; /* what is needed to the end */
 	const struct flaw *flaw;
-	struct repo *consumer, *library;		 /* there may be no library */
-	const struct names *consumer_names, *home_names; /* the latter of where the flaw is */
+	struct repo *consumer, *library; /* there may be no library */
+	const struct names *consumer_names, *home_names;
 	repos repos; /* to link, with the library as it is pinned */
 	VEC(struct suspect) suspects;
 	steps fixed; /* the places that would have had the flaw */
@@ -306,7 +306,8 @@ void inquiry_uncertain(struct inquiry *inquiry, const char *code, const char *re
 struct step step_copy(struct arena *arena, const struct step *step);
 /* Makes the result independent of the scene and of the indexes. */
 void inquiry_keep_result(struct inquiry *inquiry);
-int trace_gravity(const struct trace *trace); /* greatest for reachable */
+int trace_gravity(const struct trace *trace);			/* greatest for reachable */
+const struct repo *inquiry_home(const struct inquiry *inquiry); /* where the flaw is */
 /* The flawed library, at any release. */
 bool inquiry_is_library(const struct inquiry *inquiry, const struct repo *repo);
 const char *inquiry_subject(struct inquiry *inquiry); /* "label_store()" */

@@ -77,7 +77,7 @@ const struct want *foreign_mention(const struct repo *consumer, const struct rep
 
 bool foreign_holds_flaw(const struct inquiry *inquiry)
 {
-	const struct repo *home = inquiry->library ? inquiry->library : inquiry->consumer;
+	const struct repo *home = inquiry_home(inquiry);
 	bool found = false;
 
 	if (inquiry->flaw->claims.len)
@@ -188,7 +188,7 @@ int foreign_trace(struct inquiry *inquiry)
 	struct names_question question = { .inputs = consumer->member.inputs };
 	bool is_foreign = foreign_holds_flaw(inquiry);
 
-	question.library = (inquiry->library ? inquiry->library : consumer)->member.name;
+	question.library = inquiry_home(inquiry)->member.name;
 	if (!consumer->has_names) {
 		if (is_foreign)
 			inquiry_uncertain(

@@ -169,14 +169,6 @@ static void mark_copied(struct repo *repo)
 	}
 }
 
-/* Whether an #include that is spelled so would find the header, given the right folder. */
-static bool spells(const char *name, const char *path)
-{
-	size_t extra = strlen(path) - strlen(name);
-
-	return ends_with(path, name) && (!extra || path[extra - 1] == '/');
-}
-
 static bool includes(const struct repo *consumer, const char *path)
 {
 	for (const char *at = path; at; at = strchr(at, '/'))
@@ -249,7 +241,7 @@ static void link_by_includes(struct linking *at, struct repo *library)
 		const struct header *header = map_get(&library->headers, path_base(want->name));
 
 		if (!header || header->is_private || header->bundled ||
-		    !spells(want->name, header->path) ||
+		    !path_ends_in(header->path, want->name) ||
 		    (system_header_is_standard(want->name) && strchr(want->name, '.')) ||
 		    is_provided(at->consumer, library, path_base(want->name), true))
 			continue;

@@ -3,10 +3,10 @@
  * Trace asks about the length; but a read past the end depends on the very buffer that is too
  * short.
  */
-#include <ctype.h>
 #include <string.h>
 
 #include "fleet.h"
+#include "spoor/text.h"
 
 struct picking {
 	const struct taint *taint;
@@ -87,13 +87,7 @@ static void pick_by_clause(struct picking *at, const struct ir_stmt *stmt,
 
 static bool condition_names(const char *condition, const char *name)
 {
-	size_t len = name ? strlen(name) : 0;
-
-	for (const char *at = condition; len && at && (at = strstr(at, name)); at++)
-		if ((at == condition || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) &&
-		    !(isalnum((unsigned char)at[len]) || at[len] == '_'))
-			return true;
-	return false;
+	return condition && name && text_find_word(condition, condition, name);
 }
 
 static void pick_in_expr(void *context, const struct ir_expr *expr)

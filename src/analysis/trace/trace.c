@@ -35,7 +35,7 @@ static int look_in(bool *known, struct inquiry *inquiry, const struct repo *repo
 /* Asked about several functions, one that some version of the library has is enough. */
 static int check_functions(struct inquiry *inquiry)
 {
-	const struct repo *home = inquiry->library ? inquiry->library : inquiry->consumer;
+	const struct repo *home = inquiry_home(inquiry);
 	const struct flaw *flaw = inquiry->flaw;
 	bool known = false;
 
@@ -253,8 +253,7 @@ static int inquire(struct inquiry *inquiry)
 
 	choose_repos(inquiry);
 	if (repo_names(&inquiry->consumer_names, &inquiry->basket, inquiry->consumer) ||
-	    repo_names(&inquiry->home_names, &inquiry->basket,
-		       inquiry->library ? inquiry->library : inquiry->consumer) ||
+	    repo_names(&inquiry->home_names, &inquiry->basket, inquiry_home(inquiry)) ||
 	    suspects_find(inquiry))
 		return -1;
 	vec_each(suspect, &inquiry->suspects)

@@ -61,19 +61,6 @@ static double processor_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static long resident_megabytes(void)
-{
-	struct buf text = { 0 };
-	const char *second = NULL;
-
-	if (!file_read(&text, "/proc/self/statm", BUFSIZ))
-		second = strchr(buf_text(&text), ' ');
-
-	long pages = second ? strtol(second, NULL, 10) : 0;
-	buf_free(&text);
-	return pages * sysconf(_SC_PAGESIZE) >> 20;
-}
-
 static NORETURN void watch(struct limits *limits)
 {
 	struct pollfd fds[] = { { SOCKET, POLLRDHUP, 0 }, { limits->begun, POLLIN, 0 } };
@@ -89,7 +76,7 @@ static NORETURN void watch(struct limits *limits)
 		int megabytes = limits->megabytes;
 		if (megabytes && processor_seconds() > limits->deadline)
 			_exit(JOB_EXIT_TIME);
-		if (megabytes && resident_megabytes() > megabytes)
+		if (megabytes && (long)(resident_bytes() >> 20) > megabytes)
 			_exit(JOB_EXIT_MEMORY);
 	}
 }

@@ -63,8 +63,8 @@ static struct choice nearest_file(struct tree *tree, const char *from, const cha
 		struct source *source = namesakes->at[i];
 		size_t stem = strlen(source->path) - strlen(name);
 
-		if ((source->root == tree->roots.at[0]) == own && ends_with(source->path, name) &&
-		    stem && source->path[stem - 1] == '/')
+		if ((source->root == tree->roots.at[0]) == own && stem &&
+		    path_ends_in(source->path, name))
 			consider(&best, source, distance(from, source->path, stem));
 	}
 	return best;

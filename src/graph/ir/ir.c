@@ -13,6 +13,14 @@ const struct ir_expr *ir_uncast(const struct ir_expr *expr)
 	return expr;
 }
 
+const struct ir_field *ir_field_named(const struct ir_type *record, const char *name)
+{
+	for (uint32_t i = 0; i < record->field_count; i++)
+		if (same(record->fields[i].name, name))
+			return &record->fields[i];
+	return NULL;
+}
+
 const struct ir_symbol *ir_callee(const struct ir_stmt *stmt)
 {
 	return stmt->kind == IR_CALL && stmt->value->op == IR_FUNCTION ? stmt->value->symbol : NULL;

@@ -87,8 +87,10 @@ static void print_method(struct printer *p, const struct ir_stmt *stmt, const ch
 
 static void print_call(struct printer *p, const struct ir_stmt *stmt)
 {
-	if (method_of(p, stmt)) {
-		print_method(p, stmt, method_of(p, stmt));
+	const char *method = method_of(p, stmt);
+
+	if (method) {
+		print_method(p, stmt, method);
 		return;
 	}
 	buf_puts(p->out, p->exact && stmt->is_virtual ? "virtual " : "");

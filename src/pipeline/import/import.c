@@ -341,8 +341,7 @@ static int import_into(struct importer *importer, const struct repository *repo)
 	status = status || put_leads(importer, repo->name, claims);
 	keyring_free(&keyring);
 	placer_close(&placer);
-	basket_empty(&job->basket);
-	stock_close(job->basket.stock);
+	shared_close(job);
 	return status;
 }
 

@@ -45,8 +45,7 @@ static int filing_open(struct filing *filing, struct arena *arena,
 
 static void filing_close(struct filing *filing)
 {
-	basket_empty(&filing->job.basket);
-	stock_close(filing->job.basket.stock);
+	shared_close(&filing->job);
 	pipeline_stop(filing->pipeline);
 	arena_free(&filing->job.arena);
 }

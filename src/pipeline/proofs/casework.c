@@ -59,8 +59,7 @@ void casework_close(struct casework *casework)
 {
 	if (!casework)
 		return;
-	basket_empty(&casework->job.basket);
-	stock_close(casework->job.basket.stock);
+	shared_close(&casework->job);
 	pipeline_stop(casework->job.pipeline);
 	arena_free(&casework->job.arena);
 	free(casework);
