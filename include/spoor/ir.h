@@ -45,7 +45,7 @@ struct ir_type {
 struct ir_field {
 	const char *name;
 	const struct ir_type *type, *record;
-	int64_t offset; /* in bytes */
+	int64_t offset; /* in bytes; a guess, if the record's size is not known */
 	uint8_t bits;	/* of a bit-field, else 0 */
 };
 

@@ -121,6 +121,23 @@ TEST(records_have_their_layout)
 	assert_true(box->fields[2].type->is_union);
 }
 
+TEST(members_of_a_record_that_nothing_defines_have_places_of_their_own)
+{
+	const struct code *code = CODE(
+		"a.c", "#include <absent.h>\nvoid f(CIPHER *c) { c->width = 0; c->rounds = 1; }");
+	const struct ir_body *body = ir_body(code_function(code, "f"));
+	int64_t offsets[2] = { 0 };
+	size_t count = 0;
+
+	for (uint32_t b = 0; b < body->block_count; b++)
+		for (uint32_t s = 0; s < body->blocks[b].stmt_count && count < 2; s++)
+			if (body->blocks[b].stmts[s].kind == IR_ASSIGN &&
+			    body->blocks[b].stmts[s].target->op == IR_FIELD)
+				offsets[count++] = body->blocks[b].stmts[s].target->field->offset;
+	assert_int_equal(count, 2);
+	assert_true(offsets[0] >= 0 && offsets[1] >= 0 && offsets[0] != offsets[1]);
+}
+
 TEST(initialisers_follow_designators_and_left_out_braces)
 {
 	const struct code *code = CODE(
@@ -333,6 +350,7 @@ RUN_TESTS(CASE(lines_are_right_however_the_file_was_saved),
 	  CASE(each_slot_of_a_for_is_told_apart), CASE(switches_keep_ranges_and_fall_through),
 	  CASE(gotos_make_loops_and_computed_ones_reach_their_labels),
 	  CASE(arrays_decay_but_array_parameters_are_pointers), CASE(records_have_their_layout),
+	  CASE(members_of_a_record_that_nothing_defines_have_places_of_their_own),
 	  CASE(initialisers_follow_designators_and_left_out_braces), CASE(extensions_and_built_ins),
 	  CASE(calls_that_do_not_return_halt), CASE(strings_are_joined_and_decoded),
 	  CASE(code_from_a_macro_is_placed_at_its_use), CASE(functions_are_described),

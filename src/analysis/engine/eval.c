@@ -232,7 +232,7 @@ static struct value address_of(struct run *run, struct state *state, const struc
 		return eval(run, state, expr->a);
 	case IR_FIELD:
 		pointer = value_at(run, address_of(run, state, expr->a),
-				   run_constant(run, MAX(expr->field->offset, 0)));
+				   run_constant(run, expr->field->offset));
 		add_window(run, &pointer, expr);
 		return pointer;
 	case IR_INDEX:

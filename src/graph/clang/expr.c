@@ -230,8 +230,14 @@ static const struct ir_expr *lower_unexposed(struct builder *b, CXCursor express
 		return lower_va_arg(b, expression, operands.at[0]);
 	/* An implicit step has the location of its operand, as a rule. */
 	if (operands.len == 1 &&
-	    (clang.getCursorLocation(operands.at[0]).int_data == b->site.location.int_data ||
-	     !is_spelled(b, expression, "__builtin_offsetof")))
+	    clang.getCursorLocation(operands.at[0]).int_data == b->site.location.int_data)
+		return lower_implicit(b, expression, operands.at[0]);
+	/* These ask about types, and their operands are not evaluated. */
+	if ((is_spelled(b, expression, "__builtin_offsetof") ||
+	     is_spelled(b, expression, "__builtin_types_compatible_p")) &&
+	    (constant = lower_constant(b, expression)))
+		return constant;
+	if (operands.len == 1 && !is_spelled(b, expression, "__builtin_offsetof"))
 		return lower_implicit(b, expression, operands.at[0]);
 	if (operands.len == 3 && is_spelled(b, expression, "__builtin_choose_expr") &&
 	    api_integer(&chosen, operands.at[0]))

@@ -3,6 +3,9 @@
  * places that it names, as it may have checked or changed any of them.
  */
 #include "lower.h"
+#include "spoor/hash.h"
+
+enum { INVENTED_OFFSETS = 4096 };
 
 static void add_local_named(struct builder *b, exprs *places, struct token name)
 {
@@ -69,7 +72,10 @@ const struct ir_expr *lower_lost(struct builder *b, CXCursor cursor)
 	return make_leaf(b, IR_UNKNOWN, lower_type(b, cursor));
 }
 
-/* A field of unknown type and offset, alone in a record that has the name of the real one. */
+/*
+ * A field of unknown type, alone in a record that has the name of the real one. Its offset comes
+ * from its name, so that it differs from the others' and is the same in every unit.
+ */
 static const struct ir_field *invent_field(struct builder *b, const struct ir_type *record,
 					   struct token name)
 {
@@ -79,7 +85,9 @@ static const struct ir_field *invent_field(struct builder *b, const struct ir_ty
 	if (!type) {
 		type = arena_new(b->arena, struct ir_type);
 
-		struct ir_field field = { token_text(b->arena, name), &type_unknown, type, -1, 0 };
+		struct ir_field field = { token_text(b->arena, name), &type_unknown, type, 0, 0 };
+
+		field.offset = (int64_t)(hash_text(0, field.name) % INVENTED_OFFSETS);
 		*type = (struct ir_type){ IR_TYPE_RECORD,
 					  .size = -1,
 					  .count = -1,

@@ -94,12 +94,34 @@ static void remember(struct lowering *lowering, CXType key, const struct ir_type
 	map_enter(&lowering->types, &key.data[0], sizeof(key.data[0]))->value = (void *)type;
 }
 
+static int64_t least_size(const struct ir_type *type)
+{
+	int64_t size = 1;
+
+	if (!type || type->size > 0)
+		return type ? type->size : size;
+	if (type->kind == IR_TYPE_ARRAY)
+		return least_size(type->target) * MAX(MIN(type->count, UINT16_MAX), 1);
+	for (uint32_t i = type->is_union ? 0 : MAX(type->field_count, 1) - 1; i < type->field_count;
+	     i++)
+		size = MAX(size, type->fields[i].offset + least_size(type->fields[i].type));
+	return MIN(size, INT32_MAX);
+}
+
+/* Fields must not share a place merely because a header is missing. */
+static int64_t least_offset(const struct ir_field *field)
+{
+	if (field == field->record->fields || field->record->is_union)
+		return 0;
+	return field[-1].offset + least_size(field[-1].type);
+}
+
 static void fill_field(struct ir_field *field, struct lowering *lowering, CXCursor cursor)
 {
 	int64_t offset = field->record->size < 0 ? -1 : clang.Cursor_getOffsetOfField(cursor);
 	int bits = clang.getFieldDeclBitWidth(cursor);
 
-	field->offset = offset < 0 ? -1 : offset / 8;
+	field->offset = offset < 0 ? least_offset(field) : offset / 8;
 	field->bits = (uint8_t)MAX(bits, 0);
 	field->type = type_declared(lowering, cursor);
 }

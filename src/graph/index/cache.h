@@ -7,7 +7,7 @@
 #include "spoor/os.h"
 
 /* Change it whenever the same job would give a different result. */
-#define CACHE_FORMAT "spoor unit 8"
+#define CACHE_FORMAT "spoor unit 9"
 
 /* `stamps` goes with the result's `read`, one for one. */
 void cache_put(const struct digest *key, const strings *stamps, const struct buf *result);

@@ -97,7 +97,7 @@ static struct datum field_address(struct machine *machine, struct datum record,
 	struct datum pointer =
 		datum_moved(machine, record, (struct interval){ field->offset, field->offset });
 
-	if (field->offset < 0 || field->bits)
+	if (field->record->size < 0 || field->bits)
 		give_up(machine);
 	if (field->type->kind != IR_TYPE_ARRAY || field->type->count < 2 || field->type->size < 0)
 		return pointer;
