@@ -188,10 +188,23 @@ TEST(a_librarys_api_is_judged_with_sense)
 		    !taint_is_deployed(taint, named("main")));
 }
 
+TEST(a_helper_in_a_public_header_gets_only_what_its_callers_pass)
+{
+	check_code(CODE(
+		"include/hash.h",
+		PRELUDE
+		"static inline void mix(const char *key, size_t n) { cold_text(key); }\n"
+		"static inline void hash(const char *s, size_t n) { hot_text(s); mix(\"key\", 3); }",
+		"src/hash.c", "#include \"hash.h\"\nvoid hash_one(void) { hash(\"a\", 1); }"));
+	assert_int_equal(taint_entry(taint, named("hash")), ENTRY_EXPORT);
+	assert_int_equal(taint_entry(taint, named("mix")), ENTRY_NONE);
+}
+
 RUN_TESTS(CASE(locals_follow_the_order_of_assignments), CASE(buffers_are_followed_through_aliases),
 	  CASE(a_shared_helper_keeps_its_callers_apart),
 	  CASE(fields_globals_and_unions_carry_input), CASE(variable_arguments_carry_input),
 	  CASE(two_callbacks_that_share_a_helper_do_not_mix),
 	  CASE(dead_code_does_not_taint_live_code),
 	  CASE(a_read_is_from_the_network_if_a_socket_can_get_to_it),
-	  CASE(a_librarys_api_is_judged_with_sense))
+	  CASE(a_librarys_api_is_judged_with_sense),
+	  CASE(a_helper_in_a_public_header_gets_only_what_its_callers_pass))

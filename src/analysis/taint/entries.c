@@ -222,6 +222,15 @@ static bool is_used_by_product(const struct function *function)
 	return false;
 }
 
+/* A header that holds its own code has helpers in it too. Their callers say what they get. */
+static bool is_helper_in_header(const struct function *function)
+{
+	vec_each(call, &function->callers)
+		if (call->caller != function && same(call->caller->file, function->file))
+			return function->ir->symbol->internal;
+	return false;
+}
+
 static bool is_export(struct entering *at, const struct function *function)
 {
 	const struct ir_symbol *symbol = function->ir->symbol;
@@ -230,7 +239,7 @@ static bool is_export(struct entering *at, const struct function *function)
 	    is_foreign(at->net, function))
 		return false;
 	if (map_get(&at->api.headers, function->file))
-		return true;
+		return !is_helper_in_header(function);
 	if (symbol->internal)
 		return false;
 	if (symbol->header && map_get(&at->api.headers, symbol->header))
