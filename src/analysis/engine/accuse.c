@@ -214,11 +214,31 @@ static bool takes_length_below_zero(const struct pending *pending, const struct 
 }
 
 /* A helper's range of text is most often part of a string, which goes on after it. */
-static bool peeks_past_text(const struct run *run, const struct symbol *base,
-			    const struct limit *limit, wide shortfall)
+static bool peeks_past_text(const struct run *run, const struct access *access)
 {
-	return shortfall <= 2 && limit->is_pointer && term_base(limit->end)->kind == SYMBOL_PARAM &&
-	       points_to_text(base) && !run_entry(run);
+	return points_to_text(access->pointer.base) && !run_entry(run) && !has_wild(access) &&
+	       (access->size->count || access->size->constant == 1);
+}
+
+/* `row[-1]` is the caller's to provide, and no end has a bearing on it. */
+static bool looks_back(const struct access *access)
+{
+	return term_parallel(access->pointer.term, access->pointer.base->term) &&
+	       !access->size->count && access->pointer.term->constant + access->size->constant <= 0;
+}
+
+/* A size that the program keeps, and that covers the access. It may well lie within the end. */
+static const struct symbol *kept_cover(struct run *run, const struct pending *pending)
+{
+	const struct symbol *base = pending->access.pointer.base;
+
+	for (const struct limit *limit = base->limits; limit; limit = limit->next)
+		term_each(part, limit->end)
+			if (part->symbol->kind == SYMBOL_LOAD && !part->symbol->is_address &&
+			    !part->symbol->chosen &&
+			    limit_covers(run, &pending->known, &pending->access, limit))
+				return part->symbol;
+	return NULL;
 }
 
 static enum attacker attacker_of(const struct sighting *sighting, const struct limit *limit)
@@ -243,7 +263,7 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	const struct term *reach = term_add(&run->terms, access->pointer.term, access->size, 1);
 
 	sighting->attacker = attacker_of(sighting, limit);
-	if (!sighting->attacker || !reach ||
+	if (!sighting->attacker || !reach || looks_back(access) ||
 	    takes_length_below_zero(pending, sighting->measure, reach) ||
 	    !is_parsed(pending, limit) || has_no_length(&pending->known, limit) ||
 	    (limit->is_pointer && same(words_symbol(run, base), words_term(run, limit->end))))
@@ -265,19 +285,25 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	    (steps_in_phase(&pending->known, access, sighting->measure, shortfall) ||
 	     has_vague_check(&pending->known, sighting->measure, limit)))
 		return;
+	if (!unknown)
+		unknown = kept_cover(run, pending);
 	sighting->minor = pending->handed_over || counts_items(pending, limit) ||
 			  ends_at_terminator(run, base, limit) ||
 			  sighting->site.context->depth > HELPER_DEPTH;
 	sighting->minor |=
 		access->pointer.term == limit->end && term_is(access->size, 1) && !limit->is_firm;
-	if (!unknown && (sighting->minor || is_conventional(run, access, limit) ||
-			 peeks_past_text(run, base, limit, shortfall) ||
-			 base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
-			 (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
+	if (!unknown &&
+	    (sighting->minor || is_conventional(run, access, limit) ||
+	     peeks_past_text(run, access) || (pending->was_checked && !limit->is_firm) ||
+	     base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
+	     (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
 		unknown = base;
 	sighting->outcome = unknown ? OUTCOME_DOUBT : OUTCOME_BAD;
 	sighting->culprit = base;
 	sighting->unknown = unknown;
+	if (!unknown &&
+	    !witness_exists(&pending->known, sighting->measure, (struct range){ 1, ENDLESS }))
+		sighting_refute(sighting);
 	sighting->object = words_symbol(run, base);
 	sighting->extent = words_term(run, limit->end);
 	sighting->condition = words_shortage(run, &sighting->site, access, sighting->extent);

@@ -203,7 +203,14 @@ static const struct term *masked(struct run *run, struct state *state, const str
 				 const struct term *b, const struct ir_type *type)
 {
 	const struct term *value = a->count ? a : b, *mask = a->count ? b : a;
-	wide cleared = range_of_type(type).high & ~mask->constant;
+	wide top = range_of_type(type).high;
+
+	/* `size & ~1U` also clears the upper half, where there may be nothing to clear. */
+	if (!mask->count && top > UINT32_MAX && mask->constant > INT32_MAX &&
+	    mask->constant <= UINT32_MAX && fits(state, value, (struct range){ 0, UINT32_MAX }))
+		top = UINT32_MAX;
+
+	wide cleared = top & ~mask->constant;
 
 	if (!mask->count && !(mask->constant & (mask->constant + 1)) &&
 	    fits(state, value, (struct range){ 0, mask->constant }))

@@ -275,17 +275,44 @@ static bool assume_equality(struct run *run, struct state *state, struct test te
 	       assume_within(run, state, difference, 0, 0);
 }
 
+static bool is_current(const struct state *state, const struct symbol *load)
+{
+	const struct slot *slot =
+		load->age == load->id
+			? state_get(state, slot_key(SLOT_MEMORY, term_base(load->a), load->a))
+			: NULL;
+
+	return load->age != load->id || (slot && slot->value.term == load->term);
+}
+
 static void note_character(struct run *run, struct state *state, const struct term *tested)
 {
 	const struct symbol *symbol = term_symbol(tested);
 
 	if (symbol && symbol->kind == SYMBOL_LOAD && symbol->type->kind == IR_TYPE_INT &&
-	    symbol->age != symbol->id && (symbol->type->size == 1 || symbol->type->size == 4) &&
-	    term_base(symbol->a) &&
+	    (symbol->type->size == 1 || symbol->type->size == 4) && term_base(symbol->a) &&
+	    is_current(state, symbol) &&
 	    (term_base(symbol->a)->storage ||
 	     state_get(state, slot_key(SLOT_LENGTH, term_base(symbol->a), symbol->a))) &&
 	    !facts_allow(&run->terms, &state->known, tested, 0))
 		string_note_nonzero(run, state, symbol);
+}
+
+/* A character is not zero if some of its bits are set, as those of a continuation byte are. */
+static bool assume_bits_set(struct run *run, struct state *state, const struct term *tested)
+{
+	const struct symbol *byte = term_symbol(tested);
+
+	while (byte && byte->kind == SYMBOL_DERIVED &&
+	       (byte->op == IR_CAST || (byte->op == IR_AND && !byte->b->count)))
+		byte = term_symbol(byte->a);
+	if (!byte || byte->term == tested || byte->kind != SYMBOL_LOAD || byte->type->size != 1 ||
+	    facts_allow(&run->terms, &state->known, tested, 0))
+		return true;
+	if (!facts_exclude(&run->terms, &state->known, byte->term, 0))
+		return false;
+	note_character(run, state, byte->term);
+	return true;
 }
 
 /* Facts are about integers, so an order of fractions teaches nothing; but it may be impossible. */
@@ -312,7 +339,7 @@ static bool assume(struct run *run, struct state *state, struct test test)
 		possible = assume_order(run, state, test.b, test.op == IR_GT, test.a, test.type);
 	if (possible)
 		note_character(run, state, test.a);
-	return possible && !state->dead;
+	return possible && assume_bits_set(run, state, test.a) && !state->dead;
 }
 
 /* Either way can be made to happen if we choose all that is tested, or a call may just fail. */

@@ -301,6 +301,8 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 		run->guesses_at_call = origin.guesses;
 	bind_parameters(run, state, call);
 	cursor_note_supply(run, call, context->body);
+	if (call_chain_is_complete(run) && !run->plan->strict && !run->plan->trial)
+		cursor_note_lengths_given(run, call, context->body);
 
 	states returns = run_body(run, state);
 

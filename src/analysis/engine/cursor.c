@@ -34,6 +34,20 @@ static bool was_handed_over(const struct access *access, const struct symbol *ba
 	return false;
 }
 
+/* Whether such a function has been asked about a table, and the access is to one of its items. */
+static bool is_in_handed_table(const struct access *access, const struct symbol *base)
+{
+	for (const struct handover *at = base->handovers; at; at = at->next) {
+		bool within = at->address->constant <= access->pointer.term->constant;
+
+		term_each(part, at->address)
+			within &= term_factor(access->pointer.term, part->symbol) == part->factor;
+		if (within && !access->size->count)
+			return true;
+	}
+	return false;
+}
+
 bool access_is_of_field(const struct access *access)
 {
 	const struct symbol *base = access->pointer.base;
@@ -79,7 +93,8 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 		limits_note_lengths(run, state, access);
 
 	struct pending pending = { *access, state->known, memory_content(run, state, base),
-				   was_handed_over(access, base) };
+				   was_handed_over(access, base),
+				   is_in_handed_table(access, base) };
 
 	pending.known.at = arena_copy(&run->terms.arena, (const void *)state->known.at,
 				      state->known.len * sizeof(*state->known.at));
@@ -101,7 +116,8 @@ static void gather_evidence(struct run *run, const struct pending *pending)
 	first.pointer.base->written |= first.writes;
 	for (struct limit *limit = first.pointer.base->limits; limit; limit = limit->next)
 		if (!limit->believed)
-			limit->believed = (is_api && limit->length && limit->length->chosen) ||
+			limit->believed = limit->is_given ||
+					  (is_api && limit->length && limit->length->chosen) ||
 					  limit_covers(run, &pending->known, &first, limit);
 }
 

@@ -15,6 +15,7 @@ struct limit {
 	 */
 	bool is_pointer;
 	bool is_firm;  /* it is that, or a length whose name says that the bytes are there */
+	bool is_given; /* by a caller, to the function that is being studied */
 	bool believed; /* some access was kept within it, or its name leaves no doubt */
 	const struct symbol *length; /* the parameter that follows the buffer, if it is that */
 };
@@ -24,7 +25,8 @@ struct pending {
 	struct access access;
 	facts known;
 	const struct symbol *content;
-	bool handed_over;
+	bool handed_over; /* this very record, to a function that checks */
+	bool was_checked; /* the same, of the table that it lies in */
 };
 
 /* naming.c */

@@ -160,10 +160,19 @@ static wide plain_high(struct prover *proof, const struct sum *sum)
 static wide prove_high(struct prover *proof, const struct sum *sum, wide goal, int depth,
 		       const struct fact *last);
 
+static bool is_division(const struct term *form)
+{
+	enum ir_op op = form->parts[form->count - 1].symbol->op;
+
+	return op == IR_DIV || op == IR_SHR;
+}
+
 /* Writes scale * sum as times * form + rest, so that one symbol cancels, and bounds the two. */
 static wide high_through(struct prover *proof, const struct sum *sum, wide goal, int depth,
 			 const struct fact *fact)
 {
+	wide best = ENDLESS;
+
 	term_each(part, fact->form) {
 		int64_t times = sum_factor(sum, part->symbol), scale = 1;
 
@@ -202,11 +211,13 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 				   : prove_high(proof, &rest, wide_times(goal, scale) - bound,
 						rest.count > sum->count ? 1 : depth, fact);
 
-		if (more >= ENDLESS)
-			return ENDLESS;
-		return scale == 1 ? bound + more : wide_floor(bound + more, scale);
+		if (more < ENDLESS)
+			best = MIN(best, wide_floor(bound + more, scale));
+		/* Cancelling a quotient instead rounds the bound down, which shows n / 2 < n. */
+		if (best <= goal || !is_division(fact->form))
+			break;
 	}
-	return ENDLESS;
+	return best;
 }
 
 /* A sum's symbols, by whether it rises or falls with them. */

@@ -270,11 +270,35 @@ static bool has_lost_bound(const facts *known, const struct symbol *counter)
 /* The last test was of what a loop has made of these very values, in a way that we do not know. */
 static bool is_behind_lost_count(const struct sighting *sighting, const struct term *excess)
 {
-	const struct term *tested = sighting->trail ? sighting->trail->tested : NULL;
-	const struct symbol *count = tested && tested->count == 1 ? tested->parts[0].symbol : NULL;
+	bool is_lost = false;
 
-	return count && count->kind == SYMBOL_MERGE && !count->junction && !count->chosen &&
-	       !count->is_address && count->id > term_age(excess);
+	if (!sighting->trail)
+		return false;
+	term_each(part, sighting->trail->tested) {
+		const struct symbol *count = part->symbol;
+
+		if (count->kind != SYMBOL_MERGE || count->chosen || count->is_address)
+			return false;
+		is_lost |= !count->junction && count->id > term_age(excess);
+	}
+	return is_lost;
+}
+
+/* Nothing in it is free: tests of the program's own state have fixed all that input might move. */
+static bool is_pinned_by_state(const facts *known, const struct term *excess)
+{
+	bool has_state = false;
+
+	term_each(part, excess) {
+		const struct symbol *symbol = part->symbol;
+		struct range range = facts_symbol_range(known, symbol);
+
+		if (symbol->chosen && range.low != range.high)
+			return false;
+		has_state |= !symbol->chosen && range.low == range.high &&
+			     (symbol->kind == SYMBOL_LOAD || symbol->kind == SYMBOL_MERGE);
+	}
+	return has_state;
 }
 
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
@@ -304,10 +328,12 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 
 	const struct term *chosen = term_is_chosen(excess) ? NULL : chosen_part(run, known, excess);
 	const struct symbol *counter = term_counter(excess);
+	wide chosen_high = high;
 
 	if (chosen) {
 		sum = sum_of(chosen);
-		if (facts_high(known, &sum, 0, EFFORT_FULL) <= 0 ||
+		chosen_high = facts_high(known, &sum, 0, EFFORT_FULL);
+		if (chosen_high <= 0 ||
 		    (chosen->constant < -BUFFER_MAX / 2 && !term_is_wild(chosen)))
 			chosen = NULL;
 	}
@@ -324,8 +350,9 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 	if (counter && sighting->outcome == OUTCOME_BAD && term_factor(excess, counter) > 0 &&
 	    has_lost_bound(known, counter))
 		sighting_refute(sighting);
-	if (sighting->outcome == OUTCOME_BAD && high <= NEAR_MISS &&
-	    is_behind_lost_count(sighting, excess))
+	if (sighting->outcome == OUTCOME_BAD &&
+	    ((chosen_high <= NEAR_MISS && is_behind_lost_count(sighting, excess)) ||
+	     (!sighting->is_raw && is_pinned_by_state(known, excess))))
 		sighting_refute(sighting);
 	/* A search that may end early, but whose own test lets it go a little too far. */
 	if (counter && excess->count == 1 && sighting->outcome == OUTCOME_OPEN &&

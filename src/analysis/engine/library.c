@@ -460,6 +460,10 @@ static struct value found_within(struct model *model, const struct clause *withi
 	bool before_end = sized || (wanted && !term_is(wanted, 0));
 
 	offset->site = run->site;
+	/* Nothing is found among no bytes. */
+	model->state->dead |= sized && size && clause_of(model, VERB_NULLABLE) &&
+			      model->call->stmt->target &&
+			      !facts_exclude(&run->terms, &model->state->known, size, 0);
 	bound_result(model, bytes, run_constant(run, 0),
 		     term_shift(&run->terms, size, before_end ? -model->unit : 0));
 	/* A search for anything but the end of a line may be a way to validate the text. */
@@ -610,6 +614,23 @@ static void store_count(struct model *model, const struct clause *stores, struct
 			     value_of(string_length(run, model->state, result, 1)));
 }
 
+static void limit_result(struct model *model, const struct operand *operand, struct value result)
+{
+	struct run *run = model->run;
+	struct value most = operand_value(model, operand);
+
+	if (!is_argument(model, operand) ||
+	    operand_expr(model, operand)->type->kind != IR_TYPE_POINTER) {
+		container_limit(run, model->state, model->call, result, most.term);
+	} else if (most.base) {
+		const struct term *whole = length_of(model, operand);
+		const struct term *part = string_length(run, model->state, result, model->unit);
+
+		facts_state(&run->terms, &model->state->known,
+			    term_add(&run->terms, part, whole, -1), (struct range){ -ENDLESS, 0 });
+	}
+}
+
 /* Where failure changes more than the result, it is a path of its own. */
 static void fork_failure(states *out, struct model *model)
 {
@@ -668,8 +689,7 @@ void library_call(states *out, struct run *run, struct state *state, const struc
 	if (rule_clause(rule, VERB_STORES))
 		store_count(&model, rule_clause(rule, VERB_STORES), result);
 	if (rule_clause(rule, VERB_CUTS) && result.base)
-		container_limit(run, state, call, result,
-				operand_value(&model, rule_clause(rule, VERB_CUTS)->operands).term);
+		limit_result(&model, rule_clause(rule, VERB_CUTS)->operands, result);
 	if (releases && is_argument(&model, &releases->operands[1]))
 		check_release(run, state, operand_value(&model, &releases->operands[1]),
 			      operand_expr(&model, &releases->operands[1]));

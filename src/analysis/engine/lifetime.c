@@ -82,8 +82,9 @@ bool check_pointer(struct run *run, struct state *state, struct value pointer,
 
 	if (state->dead)
 		return false;
-	if (!base && (pointer.term->count || pointer.term->constant >= NULL_PAGE ||
-		      pointer.term->constant == DEFINED_MACRO))
+	if (!base &&
+	    (pointer.term->count || pointer.term->constant < 0 ||
+	     pointer.term->constant >= NULL_PAGE || pointer.term->constant == DEFINED_MACRO))
 		return true;
 
 	struct range range =

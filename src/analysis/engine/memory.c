@@ -136,7 +136,7 @@ static bool holds_raw_input(const struct run *run, const struct symbol *base)
 			       .firm;
 	/* A plain `void *` is more often a callback's own state. */
 	if (type->target && type->target->kind == IR_TYPE_VOID)
-		return type->target->is_const || run_entry(run) == ENTRY_HANDLER;
+		return type->target->is_const || run_is_only_a_handler(run);
 	return type_is_bytes(type) || is_text_object(type) ||
 	       (type_is_bytes(type->target) && run_entry(run) == ENTRY_MAIN);
 }
@@ -474,6 +474,9 @@ static struct value read_unwritten(bool *lasting, struct run *run, const struct 
 		content = base->content ? base->content : content;
 	}
 	*lasting = !stale && !is_overlapped(run, state, place);
+	/* What has no known type may be an array, whose value is its address. */
+	if (place->type->kind == IR_TYPE_UNKNOWN && *lasting)
+		return read_lasting(run, *place, content);
 	if (*lasting && content->fill == FILL_ZERO)
 		return zero_in(run, place, content);
 	if (*lasting && content->fill == FILL_UNSET && !base->escaped &&
@@ -516,7 +519,8 @@ static struct value read_place(bool *lasting, struct run *run, const struct stat
 
 	struct value value = read_unwritten(lasting, run, state, place);
 
-	*lasting |= slot != NULL;
+	/* A word that was put together from bytes takes the place of its first. */
+	*lasting |= slot && (slot->place.type->size >= place->type->size || slot->value.base);
 	return value;
 }
 
@@ -541,8 +545,13 @@ struct value memory_load(struct run *run, struct state *state, const struct plac
 	bool lasting;
 	struct value value = read_place(&lasting, run, state, place);
 
-	if (!lasting)
-		put_memory(run, state, place, value, false);
+	if (lasting)
+		return value;
+
+	const struct slot *old =
+		state_get(state, slot_key(SLOT_MEMORY, place->pointer.base, place->pointer.term));
+
+	put_memory(run, state, place, value, old && old->certain);
 	return value;
 }
 
@@ -617,6 +626,18 @@ static struct symbol *content_with(struct run *run, const struct symbol *old,
 	return content;
 }
 
+/* `*item->previous = next` may change the link by which the item was found. */
+static void add_back_link(struct aliases *written, const struct place *place)
+{
+	const struct symbol *link = term_symbol(place->pointer.term);
+	const struct symbol *item = link && link->kind == SYMBOL_LOAD ? term_base(link->a) : NULL;
+
+	if (item && item->kind == SYMBOL_LOAD && item->site.expr && place->type->target &&
+	    item->type->target && place->type->target->kind == IR_TYPE_RECORD &&
+	    same(place->type->target->name, item->type->target->name))
+		aliases_add(written, alias_of(item->site.expr));
+}
+
 void memory_store(struct run *run, struct state *state, const struct place *place,
 		  struct value value)
 {
@@ -625,6 +646,7 @@ void memory_store(struct run *run, struct state *state, const struct place *plac
 	struct aliases alias = { 0 };
 
 	aliases_add(&alias, place->alias);
+	add_back_link(&alias, place);
 	if (!base || memory_is_shared(base)) {
 		memory_escape(run, state, value);
 		lose_aliases(run, state, &alias, base);

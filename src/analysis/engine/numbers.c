@@ -197,6 +197,10 @@ static bool check_wrapped_size(struct run *run, const struct state *state,
 		sighting.outcome = OUTCOME_OPEN;
 	if (sighting.outcome == OUTCOME_BAD && !sighting.is_raw && !term_is_wild(origin->exact))
 		sighting.outcome = OUTCOME_OPEN;
+	/* A number of 64 bits from elsewhere is most often the size of something in memory. */
+	if (sighting.outcome == OUTCOME_BAD && sighting.is_raw && type->size > 4 &&
+	    origin->exact->count == 1 && is_slight(origin->exact))
+		sighting_refute(&sighting);
 	if (sighting.outcome >= OUTCOME_DOUBT) {
 		sighting.origin = run_origin(run, state, NULL);
 		sighting.minor &= type->size > 4 || is_slight(origin->exact) || sighting.is_refuted;

@@ -94,8 +94,7 @@ void summary_add_return(struct run *run, struct state *state)
 	check_leaks(run, state);
 }
 
-/* What a library passes it is then all that its parameters ever hold. */
-static bool is_only_a_handler(const struct run *run)
+bool run_is_only_a_handler(const struct run *run)
 {
 	vec_each(call, &run->root->callers)
 		if (call->kind != CALL_CALLBACK)
@@ -119,7 +118,7 @@ static struct state *entry_state(struct run *run)
 			param->attacker = taint_of_param(taint, run->root, i, TAINT_VALUE);
 		if (param->attacker && !run->plan->strict)
 			param->raw = raw_of_param(taint, run->root, i);
-		param->chosen = param->attacker == ATTACKER_NETWORK && is_only_a_handler(run);
+		param->chosen = param->attacker == ATTACKER_NETWORK && run_is_only_a_handler(run);
 		run->params[i] = param;
 		eval_set_variable(run, state, i, value_of(param->term));
 	}

@@ -76,6 +76,8 @@ struct run {
 extern const struct summary summary_unknown; /* of a function that may do anything */
 void summary_widen(struct summary *summary, const struct summary *other);
 void summary_add_return(struct run *run, struct state *state);
+/* What a library passes its root is then all that the parameters ever hold. */
+bool run_is_only_a_handler(const struct run *run);
 
 /* walk.c */
 
@@ -283,6 +285,9 @@ bool cursor_is_before_end(const struct term *a, const struct term *b);
 /* A callee that is told how many bytes are really there shows where they end. */
 void cursor_note_supply(struct run *run, const struct invocation *call,
 			const struct ir_body *callee);
+/* A function that was accused of passing its length is held to the one that a caller gives. */
+void cursor_note_lengths_given(struct run *run, const struct invocation *call,
+			       const struct ir_body *callee);
 void cursor_pair_parameters(struct run *run, struct symbol *const *params);
 void cursor_check(struct run *run, const struct state *state, const struct access *access);
 bool cursor_has(struct run *run, const struct state *state, struct value pointer,

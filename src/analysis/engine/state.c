@@ -4,7 +4,7 @@
 
 #include "run.h"
 
-enum { FACTS_MAX = 64, MEMORY_SLOTS_MAX = 96, LIVE_DEPTH = 6 };
+enum { FACTS_MAX = 64, MEMORY_SLOTS_MAX = 96, LIVE_DEPTH = 6, NESTING_MAX = 8 };
 
 struct state *state_new(struct run *run)
 {
@@ -216,17 +216,26 @@ static void project(struct run *run, facts *out, const facts *known, const struc
 	facts_state(&run->terms, out, term_intern(&run->terms, &live), range);
 }
 
-/* Facts about values that are in no variable go first, and the oldest of those. */
+enum worth { WORTH_NOTHING, WORTH_LITTLE, WORTH_KEEPING };
+
+/* The rounds of a hash say nothing of use, and a value that is in no variable little. */
+static enum worth worth_of(const struct term *form, uint32_t mark)
+{
+	term_each(part, form)
+		if (part->symbol->nesting > NESTING_MAX)
+			return WORTH_NOTHING;
+	return form->count == 1 && form->parts[0].symbol->mark != mark ? WORTH_LITTLE
+								       : WORTH_KEEPING;
+}
+
+/* The facts of least worth go first, and the oldest of those. */
 static void limit_facts(struct state *state, uint32_t mark)
 {
-	for (int pass = 0; pass < 2 && state->known.len > FACTS_MAX; pass++) {
+	for (enum worth worth = 0; state->known.len > FACTS_MAX; worth++) {
 		size_t kept = 0, excess = state->known.len - FACTS_MAX;
 
 		vec_each(fact, &state->known) {
-			const struct term *form = (*fact)->form;
-
-			if (excess &&
-			    (pass || (form->count == 1 && form->parts[0].symbol->mark != mark)))
+			if (excess && worth_of((*fact)->form, mark) == worth)
 				excess--;
 			else
 				state->known.at[kept++] = *fact;

@@ -197,6 +197,9 @@ static enum finding_so_far examine(struct inquiry *inquiry, const struct functio
 	 */
 	bool bad = view->outcome == OUTCOME_BAD && !view->damaged && !top->ir->damage &&
 		   (sure || !is_cursor(view) || (view->need && need_can_be_met(view->need)));
+	/* A need does not say on which paths it arises, so it cannot make more of a doubt. */
+	bad &= !above || !inquiry->by_needs || inquiry->bad_in_root;
+
 	bool outside = takes_outside_arguments(inquiry, top);
 
 	if (!above) {

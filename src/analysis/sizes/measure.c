@@ -10,6 +10,7 @@ enum {
 	ARGUMENTS_MAX = 8,
 	WRAPPER_STATEMENTS = 60,
 	WORK_MAX = 24,
+	FLAGS_MAX = 8,
 	FACTOR_MAX = 1 << 24
 };
 
@@ -296,6 +297,10 @@ bool measure_store(struct sizing *out, struct store store)
 	/* An allocator that we know only by its name may count items. */
 	if (element && element->size > 1 &&
 	    (all.size.atom ? all.size.factor : all.size.constant) % element->size)
+		return false;
+	/* It may also make a handle, and take a flag. */
+	if (element && element->kind == IR_TYPE_VOID && !all.size.atom &&
+	    all.size.constant < FLAGS_MAX)
 		return false;
 	return express(out, store, &all.size);
 }

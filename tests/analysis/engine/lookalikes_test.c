@@ -1,0 +1,221 @@
+/* Safe code that looks like a flaw, mostly beside the flaw that it looks like. */
+#include "support/engine.h"
+
+TEST(fields_stay_apart_where_a_header_is_missing)
+{
+	EXPECT_C(
+		"#include <no_such_library.h>\n"
+		"struct session { CIPHER_CTX cipher; char *packet, *reply; };\n"
+		"void fixed(struct session *s) { s->packet = NULL; *s->reply = 1; }\n"
+		"void flawed(struct session *s) { s->reply = NULL; s->packet = \"a\"; *s->reply = 1; } // confirmed 476\n");
+}
+
+TEST(a_test_of_types_calls_nothing)
+{
+	EXPECT_C(
+		"static int first(const char *text) { return *text; }\n"
+		"int fixed(void) { return __builtin_types_compatible_p(__typeof__(first), __typeof__(NULL)); }\n"
+		"int flawed(void) { int n = 1; return 8 / __builtin_types_compatible_p(__typeof__(n), long); } // confirmed 369\n");
+}
+
+TEST(a_word_keeps_its_test_after_its_bytes_were_swapped)
+{
+	EXPECT_C(
+		"static int read_word(FILE *f, unsigned *word) {\n"
+		"  unsigned char *b = (unsigned char *)word, t;\n"
+		"  if (fread(word, 1, 4, f) != 4) return 0;\n"
+		"  t = b[3]; b[3] = b[0]; b[0] = t;\n"
+		"  return 1;\n"
+		"}\n"
+		"unsigned fixed(FILE *f) { unsigned n; return read_word(f, &n) && n ? 640 % n : 0; }\n"
+		"unsigned flawed(FILE *f) { unsigned n; return read_word(f, &n) ? 640 % n : 0; } // confirmed 369\n");
+}
+
+TEST(an_item_that_unlinks_itself_is_not_found_again)
+{
+	EXPECT_C("struct item { struct item *next, **previous; };\n"
+		 "struct list { struct item *first; };\n"
+		 "void fixed(struct list *list) {\n"
+		 "  struct item *item = list->first;\n"
+		 "  *item->previous = item->next;\n"
+		 "  free(item);\n"
+		 "  if (list->first) list->first->next = NULL;\n"
+		 "}\n"
+		 "void flawed(struct list *list) {\n"
+		 "  free(list->first);\n"
+		 "  list->first->next = NULL; // confirmed 416\n"
+		 "}\n");
+}
+
+TEST(a_token_is_no_longer_than_its_string)
+{
+	EXPECT_C(
+		"void fixed(FILE *f) { char line[64], word[64], *t; if (fgets(line, 64, f) && (t = strtok(line, \".\"))) strcpy(word, t); }\n"
+		"void flawed(FILE *f) { char line[64], word[63], *t; if (fgets(line, 64, f) && (t = strtok(line, \".\"))) strcpy(word, t); } // confirmed 787\n");
+}
+
+TEST(nothing_is_found_among_no_bytes)
+{
+	EXPECT_C(
+		"int fixed(const char *text) { const char *end = memchr(text, 10, 0); return end ? *(int *)0 : 0; }\n"
+		"int flawed(const char *text) { const char *end = memchr(text, 10, 1); return end ? *(int *)0 : 0; } // confirmed 476\n");
+}
+
+TEST(a_byte_with_bits_set_is_no_terminator)
+{
+	EXPECT_C(
+		"static int fixed(const char *p) { unsigned char lead = p[0]; return lead < 0xe0 || (p[1] & 0xc0) != 0x80 ? 0 : p[2]; }\n"
+		"static int flawed(const char *p) { unsigned char lead = p[0]; return lead < 0xe0 ? 0 : p[2]; }\n"
+		"int both(const char *name) {\n"
+		"  size_t len = strlen(name); char *copy = malloc(len + 1);\n"
+		"  if (!copy) return 0;\n"
+		"  memcpy(copy, name, len); copy[len] = 0;\n"
+		"  int sum = fixed(copy);\n"
+		"  sum ^= flawed(copy); // confirmed 125\n"
+		"  free(copy);\n"
+		"  return sum;\n"
+		"}\n");
+}
+
+TEST(a_narrow_mask_rounds_a_wide_size)
+{
+	EXPECT_C(
+		"void fixed(char *out, const unsigned char *data, size_t len) {\n"
+		"  if (len < 8) return;\n"
+		"  size_t size = *(const unsigned *)data;\n"
+		"  if (size < 0xfffffff0 && 8 + ((size + 1) & ~1U) <= len) memcpy(out, data + 8, size);\n"
+		"}\n"
+		"void flawed(char *out, const unsigned char *data, size_t len) {\n"
+		"  if (len < 8) return;\n"
+		"  size_t size = *(const unsigned *)data;\n"
+		"  if (size < 0xfffffff0 && 8 + (size & ~1U) <= len) memcpy(out, data + 8, size); // confirmed 125\n"
+		"}\n");
+}
+
+TEST(half_of_a_length_is_within_it)
+{
+	EXPECT_C(
+		"int fixed(const unsigned char *in, size_t len) { return len ? in[len >> 1] : 0; }\n"
+		"int flawed(const unsigned char *in, size_t len) { return len < 9 ? in[len >> 1] : 0; } // confirmed 125\n");
+}
+
+TEST(the_rounds_of_a_hash_do_not_crowd_out_a_check)
+{
+	EXPECT_C("#define STEP a = (a << 5 | a >> 27) ^ b; b ^= (a >> 3) + (a >> 7);\n"
+		 "#define STEPS STEP STEP STEP STEP STEP STEP STEP STEP\n"
+		 "int fixed(unsigned *state, const unsigned char *in, size_t len, size_t at) {\n"
+		 "  unsigned a = state[0], b = state[1];\n"
+		 "  if (at >= len) return 0;\n"
+		 "  STEPS STEPS STEPS STEPS STEPS\n"
+		 "  if (state[2]) state[3] = 0;\n"
+		 "  state[0] = a; state[1] = b;\n"
+		 "  return in[at];\n"
+		 "}\n");
+}
+
+TEST(what_lies_before_a_cursor_is_not_past_its_end)
+{
+	EXPECT_C(
+		"int fixed(const unsigned char *row, int size) { int sum = row[-1]; for (int i = 0; i < size; i++) sum ^= row[i]; return sum; }\n"
+		"int flawed(const unsigned char *row, int size) { int sum = row[1]; for (int i = 0; i < size; i++) sum ^= row[i]; return sum; } // confirmed 125\n");
+}
+
+TEST(a_caller_may_pass_a_length_that_is_enough)
+{
+	EXPECT_C(
+		"struct packet { const unsigned char *bytes; size_t room; };\n"
+		"static int fixed(const unsigned char *p, size_t len) { const unsigned char *q = p + 2; int sum = *q; for (size_t i = 3; i < len; i++) sum ^= p[i]; return sum; } // rejected 125\n"
+		"static int flawed(const unsigned char *p, size_t len) { const unsigned char *q = p + 2; int sum = *q; for (size_t i = 3; i < len; i++) sum ^= p[i]; return sum; } // confirmed 125\n"
+		"int parse(const unsigned char *p, size_t len) { return (len < 3 ? 0 : fixed(p, len)) ^ (len < 2 ? 0 : flawed(p, len)); }\n");
+}
+
+TEST(a_test_of_the_program_s_state_is_not_the_attacker_s_choice)
+{
+	EXPECT_C("struct stack { size_t size; char *items, first[64]; };\n"
+		 "void fixed(struct stack *s) {\n"
+		 "  size_t size = s->size + 4;\n"
+		 "  char *items = malloc(size);\n"
+		 "  if (items && !s->size) memcpy(items, s->first, 64); // ambiguous 787\n"
+		 "  s->items = items;\n"
+		 "}\n");
+}
+
+TEST(an_allocator_of_handles_may_take_a_flag)
+{
+	EXPECT_C(
+		"struct hooks { void *(*alloc)(unsigned flags); } hooks;\n"
+		"struct port { void *lock, *block; };\n"
+		"void open_port(struct port *p) { p->lock = hooks.alloc(1); p->block = hooks.alloc(16); }\n"
+		"int fixed(struct port *p) { return ((int *)p->lock)[4]; }\n"
+		"int flawed(struct port *p) { return ((int *)p->block)[4]; } // confirmed 125\n");
+}
+
+TEST(a_size_that_the_program_keeps_may_stand_for_the_end)
+{
+	EXPECT_C(
+		"struct capture { const unsigned char *end; unsigned length; };\n"
+		"static int kind(const struct capture *c, const unsigned char *p) { return p + 9 > c->end ? 0 : p[8]; }\n"
+		"int fixed(const struct capture *c, const unsigned char *p) {\n"
+		"  if (p + c->length < p + 4) return 0;\n"
+		"  int first = p[3]; // ambiguous 125\n"
+		"  return first ^ kind(c, p);\n"
+		"}\n"
+		"int flawed(const struct capture *c, const unsigned char *p) {\n"
+		"  if (p + c->length < p + 3) return 0;\n"
+		"  int first = p[3]; // confirmed 125\n"
+		"  return first ^ kind(c, p);\n"
+		"}\n");
+}
+
+TEST(a_helper_s_text_may_go_on_after_its_length)
+{
+	EXPECT_C("struct options { const char *text; size_t size; } options;\n"
+		 "static int escapes(const char *s, size_t len) {\n"
+		 "  int n = 0;\n"
+		 "  for (size_t i = 0; i < len; i++)\n"
+		 "    if (s[i] == '%')\n"
+		 "      n ^= s[i + 1]; // ambiguous 125\n"
+		 "  return n;\n"
+		 "}\n"
+		 "void set(const char *s, size_t len) { options.text = s; options.size = len; }\n"
+		 "int count(void) { return escapes(options.text, options.size); }\n");
+}
+
+TEST(a_group_of_four_takes_as_many_bytes)
+{
+	EXPECT_C("char *fixed(const unsigned char *in, size_t len) {\n"
+		 "  char *out = malloc(len - len / 4 + 1), *to = out;\n"
+		 "  if (!out) return NULL;\n"
+		 "  while (len > 0) {\n"
+		 "    int group = 0;\n"
+		 "    while (group < 4 && len > 0) { len--; if (*in++ > 32) group++; }\n"
+		 "    switch (group) { case 4: to[2] = 0; break; default: break; }\n"
+		 "    to += group * 3 / 4;\n"
+		 "  }\n"
+		 "  return out;\n"
+		 "}\n");
+}
+
+TEST(a_size_of_64_bits_from_elsewhere_is_no_proof)
+{
+	EXPECT_C(
+		"struct clip { size_t size; unsigned count; } clip;\n"
+		"void load(FILE *f) { struct clip c; if (fread(&c, sizeof(c), 1, f) == 1) clip = c; }\n"
+		"void *fixed(void) { return malloc(4 * ((clip.size + 2) / 3) + 1); } // ambiguous 680\n"
+		"void *flawed(void) { return malloc(64 * clip.count); } // confirmed 680\n");
+}
+
+RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_types_calls_nothing),
+	  CASE(a_word_keeps_its_test_after_its_bytes_were_swapped),
+	  CASE(an_item_that_unlinks_itself_is_not_found_again),
+	  CASE(a_token_is_no_longer_than_its_string), CASE(nothing_is_found_among_no_bytes),
+	  CASE(a_byte_with_bits_set_is_no_terminator), CASE(a_narrow_mask_rounds_a_wide_size),
+	  CASE(half_of_a_length_is_within_it), CASE(the_rounds_of_a_hash_do_not_crowd_out_a_check),
+	  CASE(what_lies_before_a_cursor_is_not_past_its_end),
+	  CASE(a_caller_may_pass_a_length_that_is_enough),
+	  CASE(a_test_of_the_program_s_state_is_not_the_attacker_s_choice),
+	  CASE(an_allocator_of_handles_may_take_a_flag),
+	  CASE(a_size_that_the_program_keeps_may_stand_for_the_end),
+	  CASE(a_helper_s_text_may_go_on_after_its_length),
+	  CASE(a_group_of_four_takes_as_many_bytes),
+	  CASE(a_size_of_64_bits_from_elsewhere_is_no_proof))
