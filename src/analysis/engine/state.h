@@ -129,19 +129,22 @@ void aliases_add(struct aliases *set, uint16_t alias);
 bool aliases_have(const struct aliases *set, uint16_t alias);
 bool aliases_merge(struct aliases *set, const struct aliases *more); /* whether it grew */
 
-/* memory.c */
+/* content.c */
 
-struct value value_of(const struct term *term);
-struct value value_at(struct run *run, struct value pointer, const struct term *offset);
-bool memory_is_shared(const struct symbol *base);
 struct symbol *memory_content(struct run *run, const struct state *state, struct symbol *base);
-/* The same, but of just the field or array that the pointer is in. */
-struct symbol *memory_content_at(struct run *run, const struct state *state, struct value pointer);
 struct symbol *content_new(struct run *run, enum fill fill);
 /* A version that may hold anything from either. `b` may be NULL. */
 struct symbol *content_blend(struct run *run, const struct symbol *a, const struct symbol *b);
 /* The same for two versions of one object, which keeps input within the field that it is in. */
 struct symbol *content_merge(struct run *run, const struct symbol *a, const struct symbol *b);
+
+/* memory.c */
+
+struct value value_of(const struct term *term);
+struct value value_at(struct run *run, struct value pointer, const struct term *offset);
+bool memory_is_shared(const struct symbol *base);
+/* The content of just the field or array that the pointer is in. */
+struct symbol *memory_content_at(struct run *run, const struct state *state, struct value pointer);
 void memory_set_content(struct run *run, struct state *state, struct symbol *base,
 			struct symbol *content);
 struct value memory_peek(struct run *run, const struct state *state, const struct place *place);
