@@ -58,7 +58,7 @@
 	X(VERB_RANGED, "ranged", "v")	     /* sizes count this one's elements, or are where it ends */ \
 	X(VERB_EXITS, "exits", "")	     /* does not return */ \
 	X(VERB_ASSERTS, "asserts", "")	     /* reports an assertion that has failed */ \
-	X(VERB_SINK, "sink", "wv")	     /* this is a command, query, library or path */ \
+	X(VERB_SINK, "sink", "wv")	     /* this is obeyed, as a command or a path is */ \
 	X(VERB_CHECKS, "checks", "v")	     /* looks at this path without opening it */ \
 	X(VERB_LOOKUP, "lookup", "v")	     /* returns the function of this name */ \
 	X(VERB_SECRET, "secret", "v")	     /* this is a key or password */ \

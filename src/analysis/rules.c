@@ -47,7 +47,7 @@ static int parse_value(struct operand *out, const char *word, const strings *par
 /* The words that a verb's first operand may be; NULL for any. */
 static const char *words_for(enum verb verb)
 {
-	return verb == VERB_SINK      ? "command query library path"
+	return verb == VERB_SINK      ? "command program query library path"
 	       : verb == VERB_CHECKED ? "add subtract multiply"
 	       : verb == VERB_WEAK    ? "hash cipher random certificate temporary"
 				      : NULL;

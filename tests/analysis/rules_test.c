@@ -29,7 +29,8 @@ TEST(a_bad_rule_names_its_line_and_cause)
 	assert_fails(rules_add(rules, "r", "b(x): string y"), "\"y\" is not a parameter");
 	assert_fails(rules_add(rules, "r", "b(x): writes x"), "takes 2 to 3 operands");
 	assert_fails(rules_add(rules, "r", "b(x): input radio x"), "unknown attacker");
-	assert_fails(rules_add(rules, "r", "b(x): sink comand x"), "command query library path");
+	assert_fails(rules_add(rules, "r", "b(x): sink comand x"),
+		     "command program query library path");
 	assert_fails(rules_add(rules, "r", "b(x): checked divide"), "add subtract multiply");
 	assert_fails(rules_add(rules, "r", "b(x, y): from-end x y"), "takes a number");
 	assert_fails(rules_add(rules, "r", "b(x): flows x"), "takes 2 operands, not 1");

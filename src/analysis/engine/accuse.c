@@ -285,6 +285,9 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	    (steps_in_phase(&pending->known, access, sighting->measure, shortfall) ||
 	     has_vague_check(&pending->known, sighting->measure, limit)))
 		return;
+	/* Some size that an offset was compared with need not be that of this buffer. */
+	if (!unknown && !limit->is_firm && !limit->length && !limit->is_given && !has_wild(access))
+		unknown = base;
 	if (!unknown)
 		unknown = kept_cover(run, pending);
 	sighting->minor = pending->handed_over || counts_items(pending, limit) ||
@@ -299,6 +302,7 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 	     (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
 		unknown = base;
 	sighting->outcome = unknown ? OUTCOME_DOUBT : OUTCOME_BAD;
+	sighting->is_firm = limit->is_firm;
 	sighting->culprit = base;
 	sighting->unknown = unknown;
 	if (!unknown &&

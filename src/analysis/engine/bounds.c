@@ -154,6 +154,40 @@ static bool is_within_string(const struct sighting *sighting, const struct acces
 	return sighting->outcome == OUTCOME_DOUBT && measured && found && term_is(access->size, 1);
 }
 
+/*
+ * A machine that is driven by tables takes from its stack only what earlier rounds put there. We
+ * cannot tell which of its actions are possible in the first round, when the stack is empty.
+ */
+static bool pops_empty_stack(const struct run *run, const struct state *state,
+			     const struct sighting *sighting, const struct access *access)
+{
+	const struct symbol *base = access->pointer.base;
+	const struct ir_type *stack = base && base->variable ? base->variable->type : NULL;
+
+	return run->loop_depth && state_guesses(state) > 1 && !sighting->measure->count &&
+	       (sighting->fault == FAULT_UNDERREAD || sighting->fault == FAULT_UNDERWRITE) &&
+	       stack && stack->kind == IR_TYPE_ARRAY && stack->target->size > 1;
+}
+
+/* One copy that fills an array and the next few, and stops where one of them ends. */
+static bool spans_arrays(const struct access *access)
+{
+	const struct window *window = access->pointer.window;
+
+	if (!window || access->pointer.term != window->start || access->size->count)
+		return false;
+
+	const struct ir_field *first = window->array->field;
+
+	for (const struct ir_field *field = first;
+	     field < first->record->fields + first->record->field_count &&
+	     field->type->kind == IR_TYPE_ARRAY && field->type->target == first->type->target;
+	     field++)
+		if (field->offset + field->type->size - first->offset == access->size->constant)
+			return true;
+	return false;
+}
+
 static struct sighting judge_bounds(struct run *run, const struct state *state,
 				    const struct access *access, struct bounds bounds)
 {
@@ -175,6 +209,7 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 		keep_worse(&worst, run, state, over, term_scale(terms, access->size, -1));
 	if (worst.outcome >= OUTCOME_DOUBT && access->size &&
 	    (mixes_builds(run, state, access, worst.measure) ||
+	     pops_empty_stack(run, state, &worst, access) ||
 	     rests_on_walks(state, &worst, access) || is_within_string(&worst, access)))
 		worst.outcome = OUTCOME_OPEN;
 	/* It is off by the same whatever the size, and input says what that is. */
@@ -186,6 +221,7 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 			      !is_blind_copy(state, &worst, access);
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && !is_lead(&worst, access, bounds))
 		worst.outcome = OUTCOME_OPEN;
+	worst.minor |= worst.outcome == OUTCOME_BAD && access->size && spans_arrays(access);
 	if (worst.outcome >= OUTCOME_DOUBT && offset && access->size &&
 	    !has_lost_track(run, worst.measure))
 		describe(&worst, run, access, bounds);

@@ -16,13 +16,15 @@ enum {
 	TURNS_SEARCHED = 6
 };
 
-static bool repeats_call(const struct ir_body *body, const struct ir_stmt *call)
+/* Whether the same function was called on this line, or on so many before it. */
+static bool repeats_call(const struct ir_body *body, const struct ir_stmt *call, uint32_t lines)
 {
 	for (const struct ir_block *block = body->blocks; block < body->blocks + body->block_count;
 	     block++)
 		for (uint32_t s = 0; s < block->stmt_count; s++)
 			if (block->stmts[s].number < call->number &&
-			    block->stmts[s].position.line == call->position.line &&
+			    block->stmts[s].position.line + lines >= call->position.line &&
+			    block->stmts[s].position.line <= call->position.line &&
 			    ir_callee(&block->stmts[s]) == ir_callee(call))
 				return true;
 	return false;
@@ -40,7 +42,7 @@ static void vet_repeated(struct run *run, const struct state *state, const struc
 		if (turn->site.context == run->site.context &&
 		    turn->site.position.line == stmt->position.line &&
 		    term_attacker(turn->tested)) {
-			if (repeats_call(run->site.context->body, stmt))
+			if (repeats_call(run->site.context->body, stmt, 0))
 				branch_vet(run, result, NULL);
 			return;
 		}
@@ -97,13 +99,18 @@ static bool may_write_through(const struct ir_expr *arg)
 	       !(arg->type->target && arg->type->target->is_const);
 }
 
-/* Of a variadic call: `&value`, but not an array, which is more often there to be printed. */
+/* Of a variadic call: an address, but not of text, which is more often there to be printed. */
 static bool is_out_argument(const struct ir_expr *arg)
 {
 	const struct ir_expr *address = ir_uncast(arg);
 
-	return address->op == IR_ADDRESS && type_is_scalar(address->a->type) &&
-	       may_write_through(arg);
+	if (address->op != IR_ADDRESS || !may_write_through(arg))
+		return false;
+
+	const struct ir_type *type = address->a->type;
+
+	return type_is_scalar(type) ||
+	       (type->kind == IR_TYPE_ARRAY && type->target->size > 1 && !type_is_bytes(arg->type));
 }
 
 static void pass_unknown(states *out, struct run *run, struct state *state,
@@ -322,6 +329,8 @@ static void follow(states *out, struct run *run, struct state *state, const stru
 			origin.on_demand =
 				summary && !summary->eventful && !type_is_bytes(callee->ir->result);
 			origin.failure = callee->ir->result->kind == IR_TYPE_POINTER;
+			origin.repeated = origin.on_demand && !summary->writes &&
+					  repeats_call(site.context->body, call->stmt, 1);
 			result.origin = arena_copy(&run->terms.arena, &origin, sizeof(origin));
 		}
 		call_finish(out, run, *returned, call->stmt, result);
@@ -489,8 +498,11 @@ static bool combine_targets(struct summary *out, const struct run *run, struct c
 		summary_widen(out, one ? one : &summary_unknown);
 		count++;
 	}
-	/* The pointer may also lead to a function that is not in the graph. */
-	out->returns = true;
+	/*
+	 * The pointer may also lead to a function that is not in the graph. But if none of ours
+	 * returns, it is a handler of fatal errors, and no other may return either.
+	 */
+	out->returns |= run->plan->strict;
 	out->result = ANY_NUMBER;
 	return count;
 }

@@ -43,6 +43,16 @@ static const char *stands_for(uint32_t *count, const struct ir_stmt *stmt, const
 										     : NULL;
 }
 
+/* `object->free_parts(object)` is a method, and need not free the object. */
+static bool is_method(const struct ir_stmt *stmt, const char *name)
+{
+	const struct ir_expr *hook = ir_uncast(stmt->value);
+	const struct ir_type *given = ir_uncast(stmt->args[0])->type->target;
+
+	return hook->op == IR_FIELD && given && same(given->name, hook->field->record->name) &&
+	       !same(name, "free");
+}
+
 bool hook_call(states *out, struct run *run, struct state *state, const struct invocation *call)
 {
 	const char *name = call->count && !run->plan->strict ? hook_name(call->stmt->value) : NULL;
@@ -51,7 +61,7 @@ bool hook_call(states *out, struct run *run, struct state *state, const struct i
 	const struct rule *rule =
 		function ? rules_find(analysis_inputs(run->analysis)->rules, function) : NULL;
 
-	if (!rule)
+	if (!rule || (same(function, "free") && is_method(call->stmt, name)))
 		return false;
 
 	uint32_t skipped = call->count - stmt.arg_count;

@@ -65,6 +65,13 @@ void judge_certain(struct sighting *sighting, const struct origin *origin)
 	sighting->origin = origin;
 	sighting->outcome = OUTCOME_BAD;
 	sighting->attacker = MAX(sighting->attacker, steering_attacker(turn));
+	/* In `size(kind) && n / size(kind)`, the two results are one. */
+	if (origin && origin->repeated && turn) {
+		sighting->outcome = OUTCOME_DOUBT;
+		sighting->check = &turn->site;
+		sighting->minor = true;
+		return;
+	}
 	if (!origin || guesses <= origin->guesses ||
 	    (guesses == 1 && !origin->site.context->parent && !origin->returned))
 		return;
@@ -301,6 +308,25 @@ static bool is_pinned_by_state(const facts *known, const struct term *excess)
 	return has_state;
 }
 
+/* Nothing ties a counter to that of another loop, or to the length of the string that it walks. */
+static bool has_lost_tie(const struct term *excess)
+{
+	term_each(counter, excess) {
+		if (counter->symbol->kind != SYMBOL_COUNTER || counter->factor < 0)
+			continue;
+		term_each(part, excess) {
+			const struct symbol *other = part->symbol;
+
+			if (part->factor < 0 &&
+			    (other->kind == SYMBOL_COUNTER ||
+			     (other->kind == SYMBOL_LENGTH && other->a && counter->symbol->walked &&
+			      term_base(other->a) == counter->symbol->walked)))
+				return true;
+		}
+	}
+	return false;
+}
+
 void judge_excess(struct sighting *sighting, struct run *run, const facts *known,
 		  const struct term *excess)
 {
@@ -349,6 +375,8 @@ void judge_excess(struct sighting *sighting, struct run *run, const facts *known
 		sighting->outcome = OUTCOME_OPEN;
 	if (counter && sighting->outcome == OUTCOME_BAD && term_factor(excess, counter) > 0 &&
 	    has_lost_bound(known, counter))
+		sighting_refute(sighting);
+	if (sighting->outcome == OUTCOME_BAD && high > NEAR_MISS && has_lost_tie(excess))
 		sighting_refute(sighting);
 	if (sighting->outcome == OUTCOME_BAD &&
 	    ((chosen_high <= NEAR_MISS && is_behind_lost_count(sighting, excess)) ||

@@ -109,10 +109,10 @@ static void check_limited_string(struct model *model, const struct clause *claus
 
 static enum fault sink_fault(const char *word)
 {
-	return same(word, "command")   ? FAULT_COMMAND
+	return same(word, "path")      ? FAULT_PATH
 	       : same(word, "query")   ? FAULT_QUERY
 	       : same(word, "library") ? FAULT_LIBRARY
-				       : FAULT_PATH;
+				       : FAULT_COMMAND;
 }
 
 /* A program's arguments are commands only to a shell. */
@@ -127,19 +127,29 @@ static bool asks_shell(const struct invocation *call)
 static void check_sink(struct model *model, const struct clause *clause)
 {
 	const struct invocation *call = model->call;
+	size_t first = model->run->sightings.len;
 
 	for (uint32_t i = 0; i < call->count; i++)
 		if (names(&clause->operands[1], i) &&
 		    (clause->operands[1].kind != OPERAND_REST || asks_shell(call)))
 			check_text(model->run, model->state, sink_fault(clause->operands[0].word),
 				   call->args[i], call->stmt->args[i]);
+	/* Users may run what they like, unless the program has rights that they lack. */
+	for (size_t i = first; i < model->run->sightings.len; i++)
+		model->run->sightings.at[i].minor |=
+			same(clause->operands[0].word, "program") &&
+			model->run->sightings.at[i].attacker == ATTACKER_LOCAL;
 }
 
 static void check_clause(struct model *model, const struct clause *clause)
 {
 	const struct operand *first = &clause->operands[0];
 	struct value value = operand_value(model, first);
+	const struct origin *sized = operand_value(model, &clause->operands[1]).origin;
 
+	/* By a size that is out of the question, a helper may say that it has failed. */
+	if (sized && sized->returned && value.base && !value.origin)
+		value.origin = sized;
 	if (clause->verb == VERB_SINK)
 		check_sink(model, clause);
 	if (!is_argument(model, first))

@@ -66,15 +66,23 @@ static bool is_telling(const struct fact *fact)
 				 fact->form->parts[0].symbol->kind == SYMBOL_PARAM);
 }
 
+/* Merging `c == ' '` with `c is a digit` would let input choose all that lies between. */
+static bool leave_gap(const struct fact *a, const struct fact *b)
+{
+	return b && a->form->parts[0].symbol->chosen && a->range.high + 1 < b->range.low;
+}
+
 static bool differ_in_facts(const struct state *a, const struct state *b)
 {
 	for (int side = 0; side < 2; side++) {
 		size_t from = 0;
 
-		vec_each(fact, &(side ? b : a)->known)
-			if (is_telling(*fact) &&
-			    facts_next(&(side ? a : b)->known, &from, *fact) != *fact)
+		vec_each(fact, &(side ? b : a)->known) {
+			const struct fact *twin = facts_next(&(side ? a : b)->known, &from, *fact);
+
+			if (twin != *fact && (is_telling(*fact) || leave_gap(*fact, twin)))
 				return true;
+		}
 	}
 	return false;
 }

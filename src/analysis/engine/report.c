@@ -138,6 +138,7 @@ static struct observation observe(struct run *run, struct arena *arena,
 		.attacker = sighting->attacker,
 		.damaged = sighting->damaged,
 		.minor = sighting->minor,
+		.is_firm = sighting->is_firm,
 		.offset = sighting->offset,
 		.source_param = -1,
 	};
@@ -155,6 +156,8 @@ static struct observation observe(struct run *run, struct arena *arena,
 	out.condition = arena_strdup(arena, sighting->condition);
 	if (sighting->culprit)
 		add_source(&out, run, arena, sighting->culprit);
+	if (out.is_fresh && fault_family(out.fault) == FAULT_READ && sighting->culprit->inputs)
+		out.is_fresh = !term_is_one_byte(sighting->culprit->term);
 	if (sighting->origin)
 		out.earlier = spot_of(&sighting->origin->site);
 	add_question(&out, run, arena, sighting);

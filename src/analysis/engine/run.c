@@ -33,6 +33,7 @@ enum fault fault_family(enum fault fault)
 void summary_widen(struct summary *summary, const struct summary *other)
 {
 	summary->returns |= other->returns;
+	summary->jumps_out |= other->jumps_out && !other->returns;
 	summary->result = range_hull(summary->result, other->result);
 	summary->result_attacker = MAX(summary->result_attacker, other->result_attacker);
 	summary->eventful |= other->eventful;

@@ -25,6 +25,7 @@ struct origin {
 	uint32_t guesses; /* on the path until then */
 	bool returned;	  /* it is one of several results of a call */
 	bool on_demand;	  /* input can bring that failure about */
+	bool repeated;	  /* by a function with no effects, which has just been asked already */
 	bool failure;	  /* it is the NULL by which a call says that it failed */
 	/* If the value is the result of arithmetic that may have overflowed, the exact result: */
 	const struct term *exact;

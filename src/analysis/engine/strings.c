@@ -119,6 +119,36 @@ const struct term *string_any_length(struct run *run, struct state *state,
 	return length;
 }
 
+static void name_length(struct run *run, struct symbol *length, const struct term *start,
+			const struct symbol *content, bool lasting)
+{
+	describe_length(run, length, content);
+	length->a = start;
+	length->vetted = content->vetted;
+	if (lasting)
+		length->age = MAX(content->age, term_age(start));
+}
+
+/* The length of `text + 1`, where the code has tested that of `text`. */
+static const struct term *tail_length(struct run *run, struct value pointer,
+				      const struct symbol *content, int unit)
+{
+	wide skipped = pointer.term->constant;
+	bool made;
+
+	if (skipped <= 0 || !term_parallel(pointer.term, pointer.base->term) || pointer.window ||
+	    run->plan->strict)
+		return NULL;
+
+	struct symbol *whole =
+		symbol_intern(&made, &run->terms, SYMBOL_LENGTH, pointer.base->term, content, unit);
+
+	if (made)
+		name_length(run, whole, pointer.base->term, content, true);
+	return whole->tested ? term_add(&run->terms, run_constant(run, -skipped), whole->term, unit)
+			     : NULL;
+}
+
 const struct term *string_length(struct run *run, struct state *state, struct value pointer,
 				 int unit)
 {
@@ -131,6 +161,11 @@ const struct term *string_length(struct run *run, struct state *state, struct va
 		return string_any_length(run, state, content_new(run, FILL_UNKNOWN), NULL, unit);
 
 	const struct symbol *content = memory_content_at(run, state, pointer);
+
+	if ((length = tail_length(run, pointer, content, unit)) &&
+	    facts_assume(&run->terms, &state->known, length, (struct range){ 0, ENDLESS }))
+		return length;
+
 	const struct term *room = memory_room(run, pointer);
 	/* Arrays in records change without a new content, so their lengths cannot be named by it.
 	 */
@@ -139,13 +174,8 @@ const struct term *string_length(struct run *run, struct state *state, struct va
 							pointer.term, content, unit)
 					: symbol_new(&run->terms, SYMBOL_LENGTH, ANY_NUMBER);
 
-	if (!lasting || made) {
-		describe_length(run, symbol, content);
-		symbol->a = pointer.term;
-		symbol->vetted = content->vetted;
-		if (lasting)
-			symbol->age = MAX(content->age, term_age(pointer.term));
-	}
+	if (!lasting || made)
+		name_length(run, symbol, pointer.term, content, lasting);
 	length = term_scale(&run->terms, symbol->term, unit);
 	bound_length(run, state, length, term_shift(&run->terms, room, -unit));
 	if (room)

@@ -110,6 +110,7 @@ struct observation {
 	inputs inputs; /* if any, the root's callers have a say */
 	enum attacker attacker;
 	bool damaged, minor;
+	bool is_firm;	/* the end of its cursor is one that shows where the bytes really stop */
 	int64_t offset; /* of an access from its cursor; or OFFSET_VARIES, or OFFSET_NONE */
 	const struct need *need; /* of an access through a parameter that is not proved safe */
 	VEC(struct guard) guards;

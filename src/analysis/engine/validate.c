@@ -21,10 +21,11 @@ struct inquiry {
 	const struct observation *claimed;
 	int depth, studies;
 	surveys own;
-	long spent;	  /* by the studies that it needed, whoever ran them */
-	bool is_ours;	  /* the claim is from a hunt, so studies follow the calls that it did */
-	bool bad_in_root; /* as the careful run of its own function has it */
-	bool by_needs;	  /* it is too large to run again for each caller */
+	long spent;	    /* by the studies that it needed, whoever ran them */
+	bool is_ours;	    /* the claim is from a hunt, so studies follow the calls that it did */
+	bool bad_in_root;   /* as the careful run of its own function has it */
+	bool bad_in_caller; /* the same, of the direct caller that is being asked */
+	bool by_needs;	    /* it is too large to run again for each caller */
 	bool stopped;
 	VEC(const struct observation *) safe; /* the views in which it is proved safe */
 	const struct observation *decisive;   /* the one that shows it bad, or leaves it open */
@@ -93,9 +94,13 @@ static enum finding_so_far decided(struct inquiry *inquiry, const struct functio
 	return finding;
 }
 
+/* A library's callers name files on their own authority, so only our own can show such a flaw. */
 static bool takes_outside_arguments(const struct inquiry *inquiry, const struct function *function)
 {
-	return taint_entry(analysis_inputs(inquiry->analysis)->taint, function) != ENTRY_NONE;
+	enum entry_kind entry = taint_entry(analysis_inputs(inquiry->analysis)->taint, function);
+	enum fault fault = inquiry->claimed->fault;
+
+	return entry && (entry != ENTRY_EXPORT || (fault != FAULT_PATH && fault != FAULT_LIBRARY));
 }
 
 /* Callers seldom settle what a field of their argument holds, so they are not asked about that. */
@@ -175,6 +180,9 @@ static bool stands_alone(const struct inquiry *inquiry, const struct observation
 		       claimed->fault != FAULT_ASSERTION;
 	if (!inquiry->bad_in_root || !is_cursor(view))
 		return false;
+	/* A mere length may have been worked out to fit, in ways that we cannot follow. */
+	if (!claimed->is_firm && above && !inquiry->bad_in_caller)
+		return false;
 	return claimed->offset == OFFSET_VARIES ||
 	       (view->offset != OFFSET_NONE &&
 		view->offset != (above && inquiry->by_needs ? 0 : claimed->offset));
@@ -208,6 +216,8 @@ static enum finding_so_far examine(struct inquiry *inquiry, const struct functio
 				    view->outcome >= OUTCOME_DOUBT &&
 				    analysis_summary(inquiry->analysis, top)->cost > RERUN_COST_MAX;
 	}
+	if (above == 1)
+		inquiry->bad_in_caller = view->outcome == OUTCOME_BAD;
 
 	bool stands = stands_alone(inquiry, view, above);
 	bool is_final = outside || !(view->inputs & ~INPUT_GLOBALS) ||

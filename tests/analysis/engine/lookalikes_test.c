@@ -205,6 +205,136 @@ TEST(a_size_of_64_bits_from_elsewhere_is_no_proof)
 		"void *flawed(void) { return malloc(64 * clip.count); } // confirmed 680\n");
 }
 
+TEST(a_handler_of_fatal_errors_does_not_return)
+{
+	EXPECT_C(
+		"struct errors { void (*fatal)(int), (*warn)(int); } errors;\n"
+		"static void leave(int code) { exit(code); }\n"
+		"static void note(int code) { printf(\"%d\", code); }\n"
+		"void set_up(void) { errors.fatal = leave; errors.warn = note; }\n"
+		"static int table[4];\n"
+		"int fixed(FILE *f) { unsigned n = getc(f) & 15; if (n > 3) errors.fatal(1); return table[n]; }\n"
+		"int flawed(FILE *f) { unsigned n = getc(f) & 15; if (n > 3) errors.warn(1); return table[n]; } // confirmed 125\n");
+}
+
+TEST(a_machine_pops_only_what_it_has_pushed)
+{
+	EXPECT_C(
+		"extern int action(int state), next(void);\n"
+		"long fixed(void) {\n"
+		"  long stack[8] = { 0 }, *top = stack;\n"
+		"  for (int state = 0; next();) {\n"
+		"    state = action(state);\n"
+		"    if (state == 1 && top < stack + 7) *++top = 1;\n"
+		"    if (state == 2) return top[-1];\n"
+		"  }\n"
+		"  return 0;\n"
+		"}\n"
+		"long flawed(void) { long stack[8] = { 0 }, *top = stack; return top[-1]; } // confirmed 127\n");
+}
+
+TEST(a_method_that_frees_parts_leaves_the_object)
+{
+	EXPECT_C(
+		"struct job { void (*free_parts)(void *), (*free)(void *); int id; };\n"
+		"int fixed(struct job *job) { job->free_parts(job); return job->id; }\n"
+		"int flawed(struct job *job) { job->free(job); return job->id; } // confirmed 416\n");
+}
+
+TEST(a_blank_or_a_digit_is_nothing_between)
+{
+	EXPECT_C("static const char tens[10] = \"\";\n"
+		 "int fixed(const char *s, size_t len) {\n"
+		 "  if (!len || (s[0] != 32 && (s[0] < 48 || s[0] > 57))) return 0;\n"
+		 "  return s[0] == 32 ? 0 : tens[s[0] - 48]; // rejected 127\n"
+		 "}\n");
+}
+
+TEST(further_arguments_may_fill_an_array)
+{
+	EXPECT_C(
+		"#include <stdarg.h>\n"
+		"static void take(const char *format, ...) { va_list args; va_start(args, format); for (; *format; format++) fread(va_arg(args, void *), 1, 12, stdin); va_end(args); }\n"
+		"unsigned fixed(const char *format) { unsigned words[3]; take(format, &words); return words[0] == 1; }\n"
+		"unsigned flawed(void) { unsigned words[3]; return words[0] == 1; } // confirmed 457\n");
+}
+
+TEST(the_same_question_gets_the_same_answer)
+{
+	EXPECT_C("static unsigned size_of(int kind) { return kind == 1 ? 2 : 0; }\n"
+		 "unsigned fixed(const int *kinds, const int *same) {\n"
+		 "  return size_of(*kinds) &&\n"
+		 "    64 / size_of(*same); // ambiguous 369\n"
+		 "}\n");
+}
+
+TEST(the_tail_of_a_string_is_shorter)
+{
+	EXPECT_C(
+		"void fixed(void) { char b[16], *s = getenv(\"A\"); if (s && *s && strlen(s) <= 16) strcpy(b, s + 1); }\n"
+		"void flawed(void) { char b[16], *s = getenv(\"A\"); if (s && *s && strlen(s) <= 17) strcpy(b, s + 1); } // confirmed 787\n");
+}
+
+TEST(a_size_beside_a_buffer_need_not_be_its_own)
+{
+	EXPECT_C(
+		"int pixels(const unsigned char *row, int mode, size_t width, size_t pixel_size) {\n"
+		"  int sum = mode;\n"
+		"  for (size_t i = 0; i < width; i++) {\n"
+		"    if (i < pixel_size) sum ^= row[i];\n"
+		"    else sum ^= row[i - pixel_size]; // ambiguous 125\n"
+		"  }\n"
+		"  return sum;\n"
+		"}\n");
+}
+
+TEST(a_helper_s_byte_may_have_been_made_fit_for_its_table)
+{
+	EXPECT_C(
+		"static const int weights[10] = { 1 };\n"
+		"static unsigned char digits[8];\n"
+		"static int weigh(const unsigned char *digit) { return weights[*digit]; } // ambiguous 125\n"
+		"void parse(const unsigned char *text) { if (*text < 10) digits[0] = *text; }\n"
+		"int total(void) { return weigh(digits); }\n");
+}
+
+TEST(a_loop_that_copies_a_string_stops_at_its_length)
+{
+	EXPECT_C(
+		"static void copy(char *to, const char *from) { while ((*to++ = *from++)) continue; }\n"
+		"char *fixed(void) {\n"
+		"  char *path = getenv(\"PATH\"), *own = path ? malloc(strlen(path) + 1) : NULL;\n"
+		"  if (own) copy(own, path);\n"
+		"  return own;\n"
+		"}\n");
+}
+
+TEST(a_library_s_caller_may_name_any_file)
+{
+	EXPECT_C(
+		"struct request { char *path; } request;\n"
+		"void take(int fd) { char *p = calloc(1, 64); if (p && recv(fd, p, 63, 0) > 0) request.path = p; else free(p); }\n"
+		"int discard(const char *path) { return remove(path); } // ambiguous 22\n"
+		"int serve(void) { return discard(request.path); }\n");
+}
+
+TEST(what_is_done_on_purpose_ranks_low)
+{
+	const struct code *code = audit_code(
+		"code.c",
+		"struct keys { char name[16], key[32]; int uses; } keys;\n"
+		"void both(int fd) { recv(fd, keys.name, 48, 0); }\n"
+		"void more(int fd) { recv(fd, keys.name, 52, 0); }\n"
+		"void editor(void) { char *e = getenv(\"E\"); if (e) execlp(e, e, NULL); }\n"
+		"void shell(void) { char *e = getenv(\"E\"); if (e) system(e); }\n");
+	struct audit audit = audit_graph(CODE_GRAPH(code), 0);
+
+	assert_int_equal(audit_finding(&audit, "both", 787)->claim.severity, SEVERITY_LOW);
+	assert_int_equal(audit_finding(&audit, "more", 787)->claim.severity, SEVERITY_CRITICAL);
+	assert_int_equal(audit_finding(&audit, "editor", 78)->claim.severity, SEVERITY_LOW);
+	assert_int_equal(audit_finding(&audit, "shell", 78)->claim.severity, SEVERITY_MEDIUM);
+}
+
 RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_types_calls_nothing),
 	  CASE(a_word_keeps_its_test_after_its_bytes_were_swapped),
 	  CASE(an_item_that_unlinks_itself_is_not_found_again),
@@ -218,4 +348,13 @@ RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_type
 	  CASE(a_size_that_the_program_keeps_may_stand_for_the_end),
 	  CASE(a_helper_s_text_may_go_on_after_its_length),
 	  CASE(a_group_of_four_takes_as_many_bytes),
-	  CASE(a_size_of_64_bits_from_elsewhere_is_no_proof))
+	  CASE(a_size_of_64_bits_from_elsewhere_is_no_proof),
+	  CASE(a_handler_of_fatal_errors_does_not_return),
+	  CASE(a_machine_pops_only_what_it_has_pushed),
+	  CASE(a_method_that_frees_parts_leaves_the_object),
+	  CASE(a_blank_or_a_digit_is_nothing_between), CASE(further_arguments_may_fill_an_array),
+	  CASE(the_same_question_gets_the_same_answer), CASE(the_tail_of_a_string_is_shorter),
+	  CASE(a_size_beside_a_buffer_need_not_be_its_own),
+	  CASE(a_helper_s_byte_may_have_been_made_fit_for_its_table),
+	  CASE(a_loop_that_copies_a_string_stops_at_its_length),
+	  CASE(a_library_s_caller_may_name_any_file), CASE(what_is_done_on_purpose_ranks_low))
