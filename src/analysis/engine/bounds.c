@@ -164,7 +164,7 @@ static bool pops_empty_stack(const struct run *run, const struct state *state,
 	const struct symbol *base = access->pointer.base;
 	const struct ir_type *stack = base && base->variable ? base->variable->type : NULL;
 
-	return run->loop_depth && state_guesses(state) > 1 && !sighting->measure->count &&
+	return run->loop_depth && state_guesses(state) && !sighting->measure->count &&
 	       (sighting->fault == FAULT_UNDERREAD || sighting->fault == FAULT_UNDERWRITE) &&
 	       stack && stack->kind == IR_TYPE_ARRAY && stack->target->size > 1;
 }
