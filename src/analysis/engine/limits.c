@@ -54,6 +54,9 @@ static void note_end(struct run *run, struct symbol *cursor, const struct term *
 
 	const struct term *end = end_in(run, other, base);
 
+	/* `text + (stop - start)` is where no one pointer ends. */
+	if (term_base(end) != base)
+		return;
 	if (base == cursor && end != base->term && end->count == 2)
 		add_limit(run, cursor, end, false);
 	if (base == cursor)

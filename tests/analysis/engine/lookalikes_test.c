@@ -318,6 +318,17 @@ TEST(a_library_s_caller_may_name_any_file)
 		"int serve(void) { return discard(request.path); }\n");
 }
 
+TEST(an_end_may_be_made_of_three_pointers)
+{
+	EXPECT_C(
+		"struct scan { const char *text, *mark; };\n"
+		"int compare(const struct scan *s, const char *p, const char *start, const char *stop) {\n"
+		"  if (p >= s->text + (stop - start)) return 0;\n"
+		"  if (p < s->mark) return 0;\n"
+		"  return *p ^ p[1];\n"
+		"}\n");
+}
+
 TEST(what_is_done_on_purpose_ranks_low)
 {
 	const struct code *code = audit_code(
@@ -357,4 +368,5 @@ RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_type
 	  CASE(a_size_beside_a_buffer_need_not_be_its_own),
 	  CASE(a_helper_s_byte_may_have_been_made_fit_for_its_table),
 	  CASE(a_loop_that_copies_a_string_stops_at_its_length),
-	  CASE(a_library_s_caller_may_name_any_file), CASE(what_is_done_on_purpose_ranks_low))
+	  CASE(a_library_s_caller_may_name_any_file), CASE(an_end_may_be_made_of_three_pointers),
+	  CASE(what_is_done_on_purpose_ranks_low))
