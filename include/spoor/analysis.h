@@ -38,6 +38,8 @@ int analysis_hunt(struct hunt_result *out, struct arena *arena, struct analysis 
 /* The claim may have come back from the store, in another process. `depth` is its hunt's. */
 int analysis_validate(struct validation *out, struct arena *arena, struct analysis *analysis,
 		      const struct claim *claim, int depth, struct progress *progress);
+/* Whether its input was stored and read back so often that it may no longer be the attacker's. */
+bool claim_is_remote(const struct claim *claim);
 
 /*
  * For Trace, on a graph of a consumer and its libraries: whether the claim's condition is ruled

@@ -109,7 +109,7 @@ int recall_hunt(struct hunt_result *out, struct job *job, const struct hunt_scop
 	return 0;
 }
 
-/* Of a claim of its own, the engine reads only which operation it is about. */
+/* Of a claim of its own, the engine reads little but which operation it is about. */
 static const char *validation_question(struct arena *arena, const struct claim *claim, int depth)
 {
 	struct claim asked = { .sink = claim->sink,
@@ -119,7 +119,8 @@ static const char *validation_question(struct arena *arena, const struct claim *
 			       .sites = claim->sites,
 			       .key = claim->key };
 
-	return arena_printf(arena, "validate %d %s", depth, encode_claim(arena, &asked));
+	return arena_printf(arena, "validate %d %d %s", depth, claim_is_remote(claim),
+			    encode_claim(arena, &asked));
 }
 
 int recall_validation(struct validation *out, struct job *job, struct analysis *analysis,

@@ -40,7 +40,7 @@ TEST(a_literal_secret_is_told_from_one_that_is_read)
 		"void loaded(void *out) { AES_set_encrypt_key(getenv(\"K\"), 128, out); }\n"
 		"int door(char *password) { return !strcmp(password, \"open sesame\"); }\n"
 		"int empty(char *password) { return !strcmp(password, \"\"); }\n"
-		"int scheme(char *password) { return !strncmp(password, \"$6$\", 3); }\n"
+		"int scheme(char *password) { return !strncmp(password, \"$6$\", 3) || !strncmp(password, \"{SHA}\", 5); }\n"
 		"int verb(char *command) { return !strcmp(command, \"restart\"); }\n";
 
 	assert_string_equal(judged(CLASS_HYGIENE, source),

@@ -198,6 +198,7 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 		sighting_at(run, state, access->writes ? FAULT_WRITE : FAULT_READ, access->expr);
 
 	over.origin = access->pointer.origin;
+	over.is_index = access->size && !access->size->count;
 
 	struct sighting under = over, worst = over;
 
@@ -243,12 +244,24 @@ static bool window_binds(struct run *run, const struct state *state, const struc
 		  term_parallel(access->pointer.term, access->pointer.window->start)));
 }
 
+/* The same bytes may hold another pointer, as in a union, and that leads to another record. */
+static bool is_of_other_record(const struct access *access)
+{
+	const struct symbol *base = access->pointer.base;
+	const struct ir_type *held = base && base->type ? base->type->target : NULL;
+	const struct ir_expr *root = access->expr ? graph_root(access->expr) : NULL;
+
+	return held && held->kind == IR_TYPE_RECORD && root && root->op == IR_DEREF &&
+	       root->type->kind == IR_TYPE_RECORD && !same(root->type->name, held->name);
+}
+
 /* Whether the size that the buffer was given elsewhere settles the matter. */
 static bool check_kept(struct run *run, struct state *state, const struct access *access)
 {
-	const struct term *size = access->size && !access_is_of_field(access)
-					  ? kept_size(run, state, access->pointer.base)
-					  : NULL;
+	const struct term *size =
+		access->size && !access_is_of_field(access) && !is_of_other_record(access)
+			? kept_size(run, state, access->pointer.base)
+			: NULL;
 
 	if (!size || size->count)
 		return size && kept_check(run, state, access, size);

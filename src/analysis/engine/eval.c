@@ -240,7 +240,8 @@ static struct value address_of(struct run *run, struct state *state, const struc
 		index = eval(run, state, expr->b);
 		pointer = value_at(run, pointer,
 				   term_scale(&run->terms, index.term, MAX(expr->type->size, 1)));
-		pointer.origin = index.origin;
+		if (pointer.base)
+			pointer.origin = index.origin;
 		return pointer;
 	case IR_CAST:
 		return address_of(run, state, expr->a);

@@ -24,6 +24,16 @@ static void report(struct run *run, struct sighting *sighting, const struct ir_e
 	sighting_add(run, sighting);
 }
 
+/* A macro such as `(c->udp ? c->udp->state : NULL)` is cautious on behalf of all its users. */
+static bool is_arm_of_macro(const struct origin *origin)
+{
+	const struct ir_stmt *stmt = origin->site.stmt;
+
+	return stmt && origin->guesses && stmt->kind == IR_ASSIGN && stmt->macro &&
+	       !same(stmt->macro, "NULL") && stmt->target->op == IR_LOCAL &&
+	       !origin->site.context->body->variables[stmt->target->variable].name;
+}
+
 static void report_null(struct run *run, const struct state *state, struct value pointer,
 			const struct ir_expr *expr)
 {
@@ -46,6 +56,8 @@ static void report_null(struct run *run, const struct state *state, struct value
 	if (pointer.origin && pointer.origin->site.stmt &&
 	    pointer.origin->site.stmt->build_condition &&
 	    !(run->site.stmt && run->site.stmt->build_condition))
+		sighting_refute(&sighting);
+	if (pointer.origin && is_arm_of_macro(pointer.origin))
 		sighting_refute(&sighting);
 	if (pointer.base && pointer.base->may_fail && !state_guesses(state))
 		sighting.outcome = OUTCOME_BAD;

@@ -199,7 +199,7 @@ static bool is_from_kernel(const struct ir_expr *expr)
 	       lex_among(
 		       expr->field->record->name + strcspn(expr->field->record->name, " ") + 1,
 		       "inotify_event fanotify_event_metadata signalfd_siginfo nlmsghdr nlattr rtattr "
-		       "nfattr cmsghdr");
+		       "nfattr cmsghdr sockaddr sockaddr_storage");
 }
 
 /* Input has no pointers in it, so a record with one is not made of input as a whole. */

@@ -129,14 +129,24 @@ static bool has_lost_sign(const struct state *state, const struct term *exact,
 	return false;
 }
 
+/* `new T[n]` throws if its own product does not fit. */
+static bool is_checked_product(const struct run *run, const struct ir_expr *product)
+{
+	const struct ir_stmt *call = run->site.stmt;
+
+	return call && ir_callee(call) && same(ir_callee(call)->name, "operator new[]") &&
+	       call->args[0] == product && call->target && call->target->type->target &&
+	       call->target->type->target->size > 1;
+}
+
 bool check_overflow(struct run *run, const struct state *state, const struct term *exact,
 		    const struct ir_expr *expr)
 {
 	struct range room = range_of_type(expr->type);
 	struct sighting sighting = sighting_at(run, state, FAULT_OVERFLOW, expr);
 
-	if (!term_is_wild(exact) || is_countdown(run) || has_lost_sign(state, exact, expr->type) ||
-	    is_modular(exact, expr->type)) {
+	if (!term_is_wild(exact) || is_countdown(run) || is_checked_product(run, expr) ||
+	    has_lost_sign(state, exact, expr->type) || is_modular(exact, expr->type)) {
 		sighting.outcome = OUTCOME_OPEN;
 		term_each(part, exact)
 			sighting.inputs |= part->symbol->inputs;
@@ -217,7 +227,8 @@ void check_allocation(struct run *run, const struct state *state, struct value s
 
 	term_each(part, size.term)
 		part->symbol->measures = true;
-	if (size.origin && size.origin->exact && check_wrapped_size(run, state, size.origin))
+	if (size.origin && size.origin->exact && !is_checked_product(run, size.origin->site.expr) &&
+	    check_wrapped_size(run, state, size.origin))
 		return;
 	sighting.outcome = OUTCOME_OPEN;
 	sighting.inputs = term_inputs(size.term);

@@ -156,8 +156,9 @@ static struct observation observe(struct run *run, struct arena *arena,
 	out.condition = arena_strdup(arena, sighting->condition);
 	if (sighting->culprit)
 		add_source(&out, run, arena, sighting->culprit);
-	if (out.is_fresh && fault_family(out.fault) == FAULT_READ && sighting->culprit->inputs)
-		out.is_fresh = !term_is_one_byte(sighting->culprit->term);
+	/* An index from a helper's argument has most often been made fit for its table. */
+	if (sighting->is_index && sighting->culprit && sighting->culprit->inputs)
+		out.is_fresh = false;
 	if (sighting->origin)
 		out.earlier = spot_of(&sighting->origin->site);
 	add_question(&out, run, arena, sighting);

@@ -44,6 +44,16 @@ void summary_widen(struct summary *summary, const struct summary *other)
 	aliases_merge(&summary->dirty, &other->dirty);
 }
 
+/* A reader's count is limited by the size that it was given, which a summary cannot say. */
+static bool is_tied_to_arguments(const struct state *state, const struct term *result)
+{
+	vec_each(fact, &state->known)
+		term_each(part, result)
+			if (term_factor((*fact)->form, part->symbol) && term_inputs((*fact)->form))
+				return true;
+	return false;
+}
+
 static void add_result(struct run *run, const struct state *state)
 {
 	struct summary *summary = run->summary;
@@ -53,7 +63,8 @@ static void add_result(struct run *run, const struct state *state)
 		result.term ? facts_range(&state->known, result.term, EFFORT_FAIR) : ANY_NUMBER;
 
 	if (result.term && result.term->count && !result.base) {
-		bool chosen = term_is_wild(result.term) && !term_inputs(result.term);
+		bool chosen = term_is_wild(result.term) && !term_inputs(result.term) &&
+			      !is_tied_to_arguments(state, result.term);
 
 		/* The callers are told a range, so it must be the chosen value's own. */
 		if (chosen && range_within(summary->result, range))

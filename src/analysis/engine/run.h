@@ -30,6 +30,7 @@ struct sighting {
 	bool damaged, minor;
 	bool is_raw;	       /* it rests on input that was stored elsewhere */
 	bool is_firm;	       /* as in struct observation */
+	bool is_index;	       /* the access has a fixed size, so its place is what goes wrong */
 	bool is_refuted;       /* no numbers were found for which it goes wrong */
 	const char *object;    /* the buffer or resource, in words */
 	const char *extent;    /* its size or end */
@@ -259,8 +260,6 @@ bool witness_exists(const facts *known, const struct term *term, struct range go
 /* trust.c */
 
 void trust_note(struct run *run, struct symbol *symbol, const struct ir_expr *expr);
-/* Tables are looked up by bytes that some earlier pass has made fit for them. */
-bool term_is_one_byte(const struct term *term);
 enum grade trust_grade(const struct term *term, enum hazard hazard);
 /* Revises a judgement that `term` may be zero, or above zero, by what is known of its origins. */
 void trust_judge(struct sighting *sighting, const facts *known, const struct term *term,

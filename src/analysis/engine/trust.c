@@ -91,7 +91,8 @@ static enum grade grade_with_limits(const facts *known, const struct term *term,
 	return grade;
 }
 
-bool term_is_one_byte(const struct term *term)
+/* Tables are looked up by bytes that some earlier pass has made fit for them. */
+static bool is_one_byte(const struct term *term)
 {
 	const struct symbol *symbol = term->count == 1 ? term->parts[0].symbol : NULL;
 
@@ -119,7 +120,7 @@ void trust_judge(struct sighting *sighting, const facts *known, const struct ter
 	if (sighting->outcome == OUTCOME_BAD && !witness_exists(known, term, goal))
 		sighting_refute(sighting);
 	if (sighting->outcome == OUTCOME_BAD || sighting->is_refuted || !sighting->attacker ||
-	    sighting->check || !sighting->unknown || term_is_one_byte(term) || is_difference(term))
+	    sighting->check || !sighting->unknown || is_one_byte(term) || is_difference(term))
 		return;
 
 	enum grade grade = grade_with_limits(known, term, hazard);

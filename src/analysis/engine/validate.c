@@ -7,7 +7,7 @@
 
 #include "claim.h"
 
-enum { RERUN_COST_MAX = 800 };
+enum { RERUN_COST_MAX = 800, REMOTE_STORES = 2 };
 enum { CLIMB_MAX = 5, STUDIES_MAX = 16, MINOR_STUDIES_MAX = 4, SAFE_VIEWS_SHOWN = 3 };
 
 /* What the ways into a function come to. A later one overrides an earlier. */
@@ -205,6 +205,8 @@ static enum finding_so_far examine(struct inquiry *inquiry, const struct functio
 	 */
 	bool bad = view->outcome == OUTCOME_BAD && !view->damaged && !top->ir->damage &&
 		   (sure || !is_cursor(view) || (view->need && need_can_be_met(view->need)));
+	/* That a call may fail is no surer for our having lost where its NULL came from. */
+	bad &= inquiry->claimed->fault != FAULT_UNCHECKED || view->fault == FAULT_UNCHECKED;
 	/* A need does not say on which paths it arises, so it cannot make more of a doubt. */
 	bad &= !above || !inquiry->by_needs || inquiry->bad_in_root;
 
@@ -311,7 +313,8 @@ static void confirm(struct validation *out, struct inquiry *inquiry, enum findin
 				      inquiry->decisive_root->name));
 }
 
-static void leave_open(struct validation *out, struct inquiry *inquiry)
+/* With no `question`, it asks for the fact that the decisive view lacks. */
+static void leave_open(struct validation *out, struct inquiry *inquiry, const char *question)
 {
 	struct arena *arena = inquiry->arena;
 	const struct observation *view = inquiry->decisive ? inquiry->decisive : inquiry->claimed;
@@ -321,7 +324,9 @@ static void leave_open(struct validation *out, struct inquiry *inquiry)
 	claim_add_guards(&out->guards, arena, view, "which may not be enough");
 	out->verdict = STATUS_AMBIGUOUS;
 	out->missing_subject = arena_printf(arena, "%s()", name);
-	if (view->damaged || inquiry->root->ir->damage) {
+	if (question) {
+		out->missing_question = question;
+	} else if (view->damaged || inquiry->root->ir->damage) {
 		inquiry->obstacle = "some of the code on the way did not parse";
 		out->missing_question = arena_printf(
 			arena, "Does the part of %s() that did not parse prevent it?", name);
@@ -436,6 +441,35 @@ static void decline(struct validation *out, struct arena *arena, const struct cl
 	add_gate(out, arena, "operation", GATE_UNDECIDED, reason);
 }
 
+bool claim_is_remote(const struct claim *claim)
+{
+	int stores = 0;
+
+	vec_each(step, &claim->path)
+		stores += step->hop == HOP_DATA;
+	return stores >= REMOTE_STORES;
+}
+
+/*
+ * Taint says that input had a hand in a value, but not what became of it. Far from its source, the
+ * value is more often a table's or a decoder's. That does not keep a divisor from being zero.
+ */
+static bool rests_on_remote_input(const struct inquiry *inquiry, const struct claim *claim)
+{
+	const struct observation *view = inquiry->decisive;
+
+	return inquiry->is_ours && claim_is_remote(claim) && view->fault != FAULT_DIVISION &&
+	       !(view->is_fresh && !view->inputs);
+}
+
+static void doubt_source(struct validation *out, struct inquiry *inquiry)
+{
+	inquiry->obstacle = "the input is stored and read back several times on its way here";
+	leave_open(out, inquiry,
+		   arena_printf(inquiry->arena, "Can input still choose what %s() works on?",
+				inquiry->root->name));
+}
+
 static void judge(struct validation *out, struct inquiry *inquiry, const struct claim *claim,
 		  const struct function *sink)
 {
@@ -460,7 +494,9 @@ static void judge(struct validation *out, struct inquiry *inquiry, const struct 
 	if (finding == ALL_SAFE)
 		reject(out, inquiry);
 	else if (finding == NOT_SETTLED)
-		leave_open(out, inquiry);
+		leave_open(out, inquiry, NULL);
+	else if (rests_on_remote_input(inquiry, claim))
+		doubt_source(out, inquiry);
 	else
 		confirm(out, inquiry, finding);
 }

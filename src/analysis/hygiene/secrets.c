@@ -82,8 +82,9 @@ static const char *secret_of(const struct site *site, bool *examined)
 		const struct ir_expr *other = site->stmt->args[!side];
 		const char *literal = literal_of(site, site->stmt->args[side]);
 
-		/* A stored hash begins with `$name$`, which says how it was made. */
-		if (literal && *literal == '$' && ends_with(literal, "$"))
+		/* A stored hash begins with `$name$` or `{NAME}`, which says how it was made. */
+		if (literal && ((*literal == '$' && ends_with(literal, "$")) ||
+				(*literal == '{' && ends_with(literal, "}"))))
 			continue;
 		if (literal && !literal_of(site, other) && names_a_secret(site_text(site, other))) {
 			*examined = true;

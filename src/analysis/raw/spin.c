@@ -345,6 +345,16 @@ static uint32_t library_result(struct spinning *at, const struct ir_expr *target
 	return any_of_type(at, GRADE_UNCHECKED, target->type);
 }
 
+/* Which of several functions a pointer leads to may be the very test that their result needs. */
+static uint32_t one_of_several(struct spinning *at, uint32_t any)
+{
+	uint32_t one = web_knot(at->raw);
+
+	at->raw->knots.at[any].elsewhere = CHECK_ALL;
+	web_copy(at->raw, any, one, NULL);
+	return one;
+}
+
 static void spin_call(struct spinning *at, const struct ir_stmt *stmt)
 {
 	struct calls targets = graph_targets(at->function, stmt);
@@ -359,6 +369,8 @@ static void spin_call(struct spinning *at, const struct ir_stmt *stmt)
 	vec_each(call, &targets)
 		if (call->kind != CALL_CALLBACK && has(at, stmt->target, SOME_INPUT))
 			web_copy(at->raw, at->raw->ports[call->callee->id].result, result, NULL);
+	if (targets.len > 1 && !ir_callee(stmt))
+		result = one_of_several(at, result);
 	web_copy(at->raw, mentioned(at, stmt->target, result), store_knot(at, stmt->target),
 		 stmt->target->type);
 }

@@ -329,6 +329,80 @@ TEST(an_end_may_be_made_of_three_pointers)
 		"}\n");
 }
 
+TEST(a_reader_s_count_is_within_the_size_that_it_was_given)
+{
+	EXPECT_C(
+		"extern int ready(int fd);\n"
+		"#define WAIT if (ready(fd) == 1) ready(0);\n"
+		"#define WAITS WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT WAIT\n"
+		"#define LONG WAITS WAITS WAITS WAITS WAITS WAITS WAITS WAITS WAITS WAITS WAITS WAITS\n"
+		"static int receive(int fd, char *to, int size) { LONG LONG return recv(fd, to, size, 0); }\n"
+		"void fixed(int fd, char *out) { char b[64]; int n = receive(fd, b, 64); if (n > 0) memcpy(out, b, n); }\n");
+}
+
+TEST(a_cautious_macro_does_not_make_a_pointer_null)
+{
+	EXPECT_C(
+		"struct link { struct link *udp; int id; };\n"
+		"#define STATE(c) ((c)->udp ? (c)->udp->udp : NULL)\n"
+		"int fixed(struct link *c) { struct link *s = STATE(c); return s->id; } // ambiguous 476\n"
+		"int flawed(struct link *c) { struct link *s = c->udp ? c->udp->udp : NULL; return s->id; } // confirmed 476\n");
+}
+
+TEST(an_address_is_of_the_family_that_its_socket_has)
+{
+	EXPECT_C(
+		"#include <netinet/in.h>\n"
+		"static int last(const struct sockaddr *a) { return a->sa_family == AF_INET6 ? ((const struct sockaddr_in6 *)a)->sin6_scope_id : 0; }\n"
+		"int fixed(int fd) {\n"
+		"  struct sockaddr_in from; socklen_t size = sizeof(from); char b[8];\n"
+		"  return recvfrom(fd, b, 8, 0, (struct sockaddr *)&from, &size) > 0 ? last((struct sockaddr *)&from) : 0; // ambiguous 125\n"
+		"}\n");
+}
+
+TEST(a_number_that_was_passed_from_field_to_field_is_in_doubt)
+{
+	EXPECT_C("struct head { unsigned kind; } head;\n"
+		 "struct plan { unsigned kind; } plan;\n"
+		 "struct step { unsigned kind; } step;\n"
+		 "static const int sizes[4] = { 1 };\n"
+		 "void load(FILE *f) { unsigned n; if (fread(&n, 4, 1, f) == 1) head.kind = n; }\n"
+		 "void prepare(void) { plan.kind = head.kind; }\n"
+		 "void begin(void) { step.kind = plan.kind; }\n"
+		 "int near(void) { return sizes[head.kind]; } // confirmed 125\n"
+		 "int far(void) { return sizes[step.kind]; } // ambiguous 125\n");
+}
+
+TEST(a_pointer_may_choose_the_function_that_fits)
+{
+	EXPECT_C(
+		"struct image { unsigned colour; int indexed, red[256]; };\n"
+		"void load(struct image *i, FILE *f) { unsigned n; if (fread(&n, 4, 1, f) == 1) i->colour = n; }\n"
+		"static unsigned whole(struct image *i) { return i->colour; }\n"
+		"static unsigned entry(struct image *i) { return i->colour & 255; }\n"
+		"unsigned (*pixel)(struct image *);\n"
+		"void choose(struct image *i) { pixel = i->indexed ? entry : whole; }\n"
+		"int fixed(struct image *i) { return i->indexed ? i->red[pixel(i)] : 0; } // ambiguous 125\n"
+		"int flawed(struct image *i) { return i->red[whole(i)]; } // confirmed 125\n");
+}
+
+TEST(a_union_may_hold_either_record)
+{
+	EXPECT_C(
+		"struct small { int n; };\n"
+		"struct large { int n[8], last; };\n"
+		"struct node { int kind; union { struct small *small; struct large *large; } as; };\n"
+		"void make(struct node *n) { n->as.small = malloc(sizeof(struct small)); }\n"
+		"int fixed(struct node *n) { return n->as.small && n->kind ? n->as.large->last : 0; }\n");
+}
+
+TEST(new_checks_its_own_product)
+{
+	EXPECT_CXX(
+		"int *fixed(FILE *f) { size_t n; return fread(&n, 8, 1, f) == 1 ? new int[n] : 0; } // confirmed 789\n"
+		"char *flawed(FILE *f) { size_t n; return fread(&n, 8, 1, f) == 1 ? new char[4 * n] : 0; } // confirmed 680, confirmed 190\n");
+}
+
 TEST(what_is_done_on_purpose_ranks_low)
 {
 	const struct code *code = audit_code(
@@ -369,4 +443,9 @@ RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_type
 	  CASE(a_helper_s_byte_may_have_been_made_fit_for_its_table),
 	  CASE(a_loop_that_copies_a_string_stops_at_its_length),
 	  CASE(a_library_s_caller_may_name_any_file), CASE(an_end_may_be_made_of_three_pointers),
-	  CASE(what_is_done_on_purpose_ranks_low))
+	  CASE(a_reader_s_count_is_within_the_size_that_it_was_given),
+	  CASE(a_cautious_macro_does_not_make_a_pointer_null),
+	  CASE(an_address_is_of_the_family_that_its_socket_has),
+	  CASE(a_number_that_was_passed_from_field_to_field_is_in_doubt),
+	  CASE(a_pointer_may_choose_the_function_that_fits), CASE(a_union_may_hold_either_record),
+	  CASE(new_checks_its_own_product), CASE(what_is_done_on_purpose_ranks_low))
