@@ -188,6 +188,22 @@ static bool spans_arrays(const struct access *access)
 	return false;
 }
 
+/* No value decides such a flaw, so all rests on whether its path can be taken, and by whom. */
+static void weigh_fixed_excess(struct sighting *sighting, const struct state *state,
+			       const struct access *access, struct bounds bounds)
+{
+	const struct symbol *base = access->pointer.base;
+
+	if (sighting->site.context->parent && state_guesses(state))
+		sighting->attacker = ATTACKER_NONE;
+	/* It is off by the same whatever the size, and input says what that is. */
+	sighting->attacker = MAX(sighting->attacker, term_attacker(bounds.size));
+	/* An allocator that is asked for nothing may take one byte. Then the count is zero, too. */
+	if (base && base->storage == STORAGE_HEAP && base->site.context != sighting->site.context &&
+	    term_is(bounds.size, 1) && state_guesses(state) > 1)
+		sighting_refute(sighting);
+}
+
 static struct sighting judge_bounds(struct run *run, const struct state *state,
 				    const struct access *access, struct bounds bounds)
 {
@@ -213,9 +229,8 @@ static struct sighting judge_bounds(struct run *run, const struct state *state,
 	     pops_empty_stack(run, state, &worst, access) ||
 	     rests_on_walks(state, &worst, access) || is_within_string(&worst, access)))
 		worst.outcome = OUTCOME_OPEN;
-	/* It is off by the same whatever the size, and input says what that is. */
 	if (worst.outcome == OUTCOME_BAD && !worst.measure->count)
-		worst.attacker = MAX(worst.attacker, term_attacker(bounds.size));
+		weigh_fixed_excess(&worst, state, access, bounds);
 	if (worst.outcome == OUTCOME_DOUBT && worst.minor && worst.measure->count == 1 &&
 	    worst.culprit && access->size && !worst.is_refuted)
 		worst.minor = !is_near_miss(state, &worst, bounds) &&

@@ -396,6 +396,17 @@ TEST(a_union_may_hold_either_record)
 		"int fixed(struct node *n) { return n->as.small && n->kind ? n->as.large->last : 0; }\n");
 }
 
+TEST(an_allocator_may_take_one_byte_for_none)
+{
+	EXPECT_C("struct plan { size_t count; int colour; long *weights; };\n"
+		 "static void *take(size_t size) { return size ? malloc(size) : malloc(1); }\n"
+		 "void fixed(struct plan *p) {\n"
+		 "  long *weights = take(p->count);\n"
+		 "  if (weights && p->colour) weights[2] = 1; // ambiguous 787\n"
+		 "  p->weights = weights;\n"
+		 "}\n");
+}
+
 TEST(new_checks_its_own_product)
 {
 	EXPECT_CXX(
@@ -403,19 +414,22 @@ TEST(new_checks_its_own_product)
 		"char *flawed(FILE *f) { size_t n; return fread(&n, 8, 1, f) == 1 ? new char[4 * n] : 0; } // confirmed 680, confirmed 190\n");
 }
 
-TEST(what_is_done_on_purpose_ranks_low)
+TEST(what_is_meant_or_needs_no_input_ranks_low)
 {
 	const struct code *code = audit_code(
 		"code.c",
 		"struct keys { char name[16], key[32]; int uses; } keys;\n"
 		"void both(int fd) { recv(fd, keys.name, 48, 0); }\n"
 		"void more(int fd) { recv(fd, keys.name, 52, 0); }\n"
+		"static char widths[8]; static void set(int at) { widths[at] = 1; }\n"
+		"void ours(int fd, const int *mode) { char c; if (recv(fd, &c, 1, 0) > 0 && *mode) set(8); }\n"
 		"void editor(void) { char *e = getenv(\"E\"); if (e) execlp(e, e, NULL); }\n"
 		"void shell(void) { char *e = getenv(\"E\"); if (e) system(e); }\n");
 	struct audit audit = audit_graph(CODE_GRAPH(code), 0);
 
 	assert_int_equal(audit_finding(&audit, "both", 787)->claim.severity, SEVERITY_LOW);
 	assert_int_equal(audit_finding(&audit, "more", 787)->claim.severity, SEVERITY_CRITICAL);
+	assert_int_equal(audit_finding(&audit, "set", 787)->claim.severity, SEVERITY_LOW);
 	assert_int_equal(audit_finding(&audit, "editor", 78)->claim.severity, SEVERITY_LOW);
 	assert_int_equal(audit_finding(&audit, "shell", 78)->claim.severity, SEVERITY_MEDIUM);
 }
@@ -448,4 +462,5 @@ RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_type
 	  CASE(an_address_is_of_the_family_that_its_socket_has),
 	  CASE(a_number_that_was_passed_from_field_to_field_is_in_doubt),
 	  CASE(a_pointer_may_choose_the_function_that_fits), CASE(a_union_may_hold_either_record),
-	  CASE(new_checks_its_own_product), CASE(what_is_done_on_purpose_ranks_low))
+	  CASE(an_allocator_may_take_one_byte_for_none), CASE(new_checks_its_own_product),
+	  CASE(what_is_meant_or_needs_no_input_ranks_low))
