@@ -259,13 +259,15 @@ static bool window_binds(struct run *run, const struct state *state, const struc
 		  term_parallel(access->pointer.term, access->pointer.window->start)));
 }
 
-/* The same bytes may hold another pointer, as in a union, and that leads to another record. */
+/* The pointer may lead to another record: it is in a union, or to an address of any family. */
 static bool is_of_other_record(const struct access *access)
 {
 	const struct symbol *base = access->pointer.base;
 	const struct ir_type *held = base && base->type ? base->type->target : NULL;
 	const struct ir_expr *root = access->expr ? graph_root(access->expr) : NULL;
 
+	if (held && same(held->name, "struct sockaddr"))
+		return true;
 	return held && held->kind == IR_TYPE_RECORD && root && root->op == IR_DEREF &&
 	       root->type->kind == IR_TYPE_RECORD && !same(root->type->name, held->name);
 }

@@ -183,12 +183,13 @@ static void recall_tests(struct run *run, struct symbol *load)
 		first->twin = load;
 }
 
-/* What lies before a buffer that was passed in is its allocator's header. */
+/* What lies before a buffer that was handed to us is its allocator's header. */
 static bool is_before_input(const struct place *place)
 {
 	const struct symbol *base = place->pointer.base;
 
-	return base->kind == SYMBOL_PARAM && term_parallel(place->pointer.term, base->term) &&
+	return (base->kind == SYMBOL_PARAM || (!base->storage && place->type->size > 1)) &&
+	       term_parallel(place->pointer.term, base->term) &&
 	       place->pointer.term->constant < 0 && !base->limits;
 }
 

@@ -19,6 +19,14 @@ static bool is_typed_in(const struct symbol *content)
 	return false;
 }
 
+/* A field is one place in every object, so all strings of one type share their taint. */
+static bool is_from_field(const struct symbol *content)
+{
+	const struct symbol *source = content->source;
+
+	return source && source->kind == SYMBOL_LOAD && source->is_address;
+}
+
 static void judge_text(struct sighting *sighting, const struct symbol *content)
 {
 	bool cleaned = content->cleaned >> fault_kinds[sighting->fault].attack_class & 1;
@@ -30,7 +38,7 @@ static void judge_text(struct sighting *sighting, const struct symbol *content)
 		sighting->outcome = OUTCOME_SAFE;
 	} else if (!crosses_boundary(sighting->fault, content->attacker)) {
 		sighting->outcome = OUTCOME_OPEN;
-	} else if (content->chosen && !content->vetted) {
+	} else if (content->chosen && !content->vetted && !is_from_field(content)) {
 		sighting->outcome = OUTCOME_BAD;
 	} else {
 		sighting->outcome = OUTCOME_DOUBT;

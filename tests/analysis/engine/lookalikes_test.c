@@ -407,6 +407,24 @@ TEST(an_allocator_may_take_one_byte_for_none)
 		 "}\n");
 }
 
+TEST(an_address_in_a_field_may_be_of_any_family)
+{
+	EXPECT_C(
+		"#include <netinet/in.h>\n"
+		"struct peer { int family; struct sockaddr *address; };\n"
+		"void make(struct peer *p) { p->address = malloc(sizeof(struct sockaddr_in)); }\n"
+		"void fixed(struct peer *p, struct sockaddr_in6 *to) { if (p->family == AF_INET6) memcpy(to, p->address, sizeof(*to)); }\n");
+}
+
+TEST(strings_of_one_type_are_not_all_input)
+{
+	EXPECT_C(
+		"struct string { const unsigned char *s; };\n"
+		"struct server { struct string *token, *saved; };\n"
+		"void take(struct server *server, int fd) { unsigned char *p = calloc(1, 9); if (p && recv(fd, p, 8, 0) > 0) server->token->s = p; else free(p); }\n"
+		"int fixed(struct server *server) { return remove((const char *)server->saved->s); } // ambiguous 22\n");
+}
+
 TEST(new_checks_its_own_product)
 {
 	EXPECT_CXX(
@@ -462,5 +480,7 @@ RUN_TESTS(CASE(fields_stay_apart_where_a_header_is_missing), CASE(a_test_of_type
 	  CASE(an_address_is_of_the_family_that_its_socket_has),
 	  CASE(a_number_that_was_passed_from_field_to_field_is_in_doubt),
 	  CASE(a_pointer_may_choose_the_function_that_fits), CASE(a_union_may_hold_either_record),
-	  CASE(an_allocator_may_take_one_byte_for_none), CASE(new_checks_its_own_product),
+	  CASE(an_allocator_may_take_one_byte_for_none),
+	  CASE(an_address_in_a_field_may_be_of_any_family),
+	  CASE(strings_of_one_type_are_not_all_input), CASE(new_checks_its_own_product),
 	  CASE(what_is_meant_or_needs_no_input_ranks_low))
