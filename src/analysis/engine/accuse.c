@@ -290,16 +290,15 @@ void cursor_accuse(struct sighting *sighting, struct run *run, const struct limi
 		unknown = base;
 	if (!unknown)
 		unknown = kept_cover(run, pending);
-	sighting->minor = pending->handed_over || counts_items(pending, limit) ||
+	sighting->minor = pending->handed == HANDED_RECORD || counts_items(pending, limit) ||
 			  ends_at_terminator(run, base, limit) ||
 			  sighting->site.context->depth > HELPER_DEPTH;
 	sighting->minor |=
 		access->pointer.term == limit->end && term_is(access->size, 1) && !limit->is_firm;
-	if (!unknown &&
-	    (sighting->minor || is_conventional(run, access, limit) ||
-	     peeks_past_text(run, access) || (pending->was_checked && !limit->is_firm) ||
-	     base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
-	     (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
+	if (!unknown && (sighting->minor || is_conventional(run, access, limit) ||
+			 peeks_past_text(run, access) || (pending->handed && !limit->is_firm) ||
+			 base->kind != SYMBOL_PARAM || access->writes || !is_read_only(base) ||
+			 (shortfall > FIELD_MAX && has_merged(reach) && !has_wild(access))))
 		unknown = base;
 	sighting->outcome = unknown ? OUTCOME_DOUBT : OUTCOME_BAD;
 	sighting->is_firm = limit->is_firm;

@@ -277,12 +277,13 @@ static bool assume_equality(struct run *run, struct state *state, struct test te
 
 static bool is_current(const struct state *state, const struct symbol *load)
 {
-	const struct slot *slot =
-		load->age == load->id
-			? state_get(state, slot_key(SLOT_MEMORY, term_base(load->a), load->a))
-			: NULL;
+	if (load->age != load->id)
+		return true;
 
-	return load->age != load->id || (slot && slot->value.term == load->term);
+	const struct slot *slot =
+		state_get(state, slot_key(SLOT_MEMORY, term_base(load->a), load->a));
+
+	return slot && slot->value.term == load->term;
 }
 
 static void note_character(struct run *run, struct state *state, const struct term *tested)

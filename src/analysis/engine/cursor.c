@@ -24,28 +24,23 @@ void cursor_hand_over(struct run *run, struct value pointer)
 	pointer.base->handovers = arena_copy(&run->terms.arena, &handover, sizeof(handover));
 }
 
-/* Whether the access is to a record that a function which checks has been asked about. */
-static bool was_handed_over(const struct access *access, const struct symbol *base)
+static enum handed how_handed_over(const struct access *access, const struct symbol *base)
 {
-	for (const struct handover *at = base->handovers; at && !access->size->count; at = at->next)
-		if (term_parallel(at->address, access->pointer.term) &&
-		    at->address->constant <= access->pointer.term->constant)
-			return true;
-	return false;
-}
+	const struct term *address = access->pointer.term;
+	enum handed handed = HANDED_NOTHING;
 
-/* Whether such a function has been asked about a table, and the access is to one of its items. */
-static bool is_in_handed_table(const struct access *access, const struct symbol *base)
-{
-	for (const struct handover *at = base->handovers; at; at = at->next) {
-		bool within = at->address->constant <= access->pointer.term->constant;
+	for (const struct handover *at = base->handovers; at && !access->size->count;
+	     at = at->next) {
+		bool within = at->address->constant <= address->constant;
 
 		term_each(part, at->address)
-			within &= term_factor(access->pointer.term, part->symbol) == part->factor;
-		if (within && !access->size->count)
-			return true;
+			within &= term_factor(address, part->symbol) == part->factor;
+		if (within && term_parallel(at->address, address))
+			return HANDED_RECORD;
+		if (within)
+			handed = HANDED_TABLE;
 	}
-	return false;
+	return handed;
 }
 
 bool access_is_of_field(const struct access *access)
@@ -93,8 +88,7 @@ void cursor_check(struct run *run, const struct state *state, const struct acces
 		limits_note_lengths(run, state, access);
 
 	struct pending pending = { *access, state->known, memory_content(run, state, base),
-				   was_handed_over(access, base),
-				   is_in_handed_table(access, base) };
+				   how_handed_over(access, base) };
 
 	pending.known.at = arena_copy(&run->terms.arena, (const void *)state->known.at,
 				      state->known.len * sizeof(*state->known.at));

@@ -20,13 +20,15 @@ struct limit {
 	const struct symbol *length; /* the parameter that follows the buffer, if it is that */
 };
 
+/* What a function that checks was asked about: the record that is accessed, or a table of them. */
+enum handed { HANDED_NOTHING, HANDED_TABLE, HANDED_RECORD };
+
 /* An access that is judged when the run ends. */
 struct pending {
 	struct access access;
 	facts known;
 	const struct symbol *content;
-	bool handed_over; /* this very record, to a function that checks */
-	bool was_checked; /* the same, of the table that it lies in */
+	enum handed handed;
 };
 
 /* naming.c */
@@ -36,7 +38,7 @@ bool symbol_is_length(const struct symbol *symbol);
 bool symbol_is_count(const struct symbol *symbol); /* or a length */
 bool symbol_counts_bytes(const struct symbol *symbol);
 bool name_is_supply(const char *name); /* a length of bytes that are really there */
-bool symbol_measures(const struct symbol *length, const struct symbol *buffer);
+bool parameter_measures(const struct ir_variable *length, const struct ir_variable *buffer);
 
 /* limits.c */
 

@@ -211,8 +211,11 @@ static wide high_through(struct prover *proof, const struct sum *sum, wide goal,
 				   : prove_high(proof, &rest, wide_times(goal, scale) - bound,
 						rest.count > sum->count ? 1 : depth, fact);
 
-		if (more < ENDLESS)
-			best = MIN(best, wide_floor(bound + more, scale));
+		if (more < ENDLESS) {
+			wide high = scale == 1 ? bound + more : wide_floor(bound + more, scale);
+
+			best = MIN(best, high);
+		}
 		/* Cancelling a quotient instead rounds the bound down, which shows n / 2 < n. */
 		if (best <= goal || !is_division(fact->form))
 			break;

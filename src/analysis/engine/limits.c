@@ -133,24 +133,16 @@ void cursor_note_supply(struct run *run, const struct invocation *call,
 	}
 }
 
-static bool is_pair(const struct symbol *buffer, const struct symbol *length)
-{
-	return type_is_bytes(buffer->type) && length->type->kind == IR_TYPE_INT &&
-	       length->type->size >= 2 && symbol_measures(length, buffer);
-}
-
 void cursor_note_lengths_given(struct run *run, const struct invocation *call,
 			       const struct ir_body *callee)
 {
 	for (uint32_t i = 0; i + 1 < MIN(call->count, callee->param_count); i++) {
-		const struct ir_variable *params = &callee->variables[i];
-		struct symbol buffer = { .name = params[0].name, .type = params[0].type };
-		struct symbol length = { .name = params[1].name, .type = params[1].type };
 		struct symbol *base = call->args[i].base;
 		const struct term *end =
 			term_add(&run->terms, call->args[i].term, call->args[i + 1].term, 1);
 
-		if (base && !base->storage && end && is_pair(&buffer, &length))
+		if (base && !base->storage && end &&
+		    parameter_measures(&callee->variables[i + 1], &callee->variables[i]))
 			add_limit(run, base, end, false)->is_given = true;
 	}
 }
@@ -163,7 +155,7 @@ void cursor_pair_parameters(struct run *run, struct symbol *const *params)
 	for (uint32_t i = 0; i + 1 < body->param_count; i++) {
 		struct symbol *buffer = params[i], *length = params[i + 1];
 
-		if (!is_pair(buffer, length))
+		if (!parameter_measures(&body->variables[i + 1], &body->variables[i]))
 			continue;
 
 		const struct term *end = term_add(&run->terms, buffer->term, length->term,

@@ -513,8 +513,8 @@ void memory_store(struct run *run, struct state *state, const struct place *plac
 	struct aliases alias = { 0 };
 
 	aliases_add(&alias, place->alias);
-	add_back_link(&alias, place);
 	if (!base || memory_is_shared(base)) {
+		add_back_link(&alias, place);
 		memory_escape(run, state, value);
 		lose_aliases(run, state, &alias, base);
 	}

@@ -19,13 +19,17 @@ static const char *declared_name(const struct symbol *symbol)
 									   : symbol->name;
 }
 
-bool symbol_is_length(const struct symbol *symbol)
+static bool name_is_length(const char *name)
 {
 	static const char *const words[] = { "len",  "size",   "count", "bytes", "avail",
 					     "left", "remain", "sz",	NULL };
-	const char *name = declared_name(symbol);
 
 	return name_has(name, words) || same(name, "n") || same(name, "l");
+}
+
+bool symbol_is_length(const struct symbol *symbol)
+{
+	return name_is_length(declared_name(symbol));
 }
 
 bool cursor_is_kept_length(const struct term *term)
@@ -60,11 +64,14 @@ bool symbol_is_count(const struct symbol *symbol)
 }
 
 /* `len` and `text_len` measure `text`; `block_size` need not. */
-bool symbol_measures(const struct symbol *length, const struct symbol *buffer)
+bool parameter_measures(const struct ir_variable *length, const struct ir_variable *buffer)
 {
 	const char *cut = length->name ? strchr(length->name, '_') : NULL;
 
-	if (!length->name || !symbol_is_length(length) || !buffer->name ||
+	if (!type_is_bytes(buffer->type) || length->type->kind != IR_TYPE_INT ||
+	    length->type->size < 2)
+		return false;
+	if (!length->name || !name_is_length(length->name) || !buffer->name ||
 	    strcasestr(length->name, "per"))
 		return false;
 	/* What a `void *` points to is counted in units that we do not know. */

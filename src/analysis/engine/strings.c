@@ -119,14 +119,23 @@ const struct term *string_any_length(struct run *run, struct state *state,
 	return length;
 }
 
-static void name_length(struct run *run, struct symbol *length, const struct term *start,
-			const struct symbol *content, bool lasting)
+/* A lasting one is the same symbol for as long as the content stays. */
+static struct symbol *length_symbol(struct run *run, const struct term *start,
+				    const struct symbol *content, int unit, bool lasting)
 {
+	bool made = true;
+	struct symbol *length =
+		lasting ? symbol_intern(&made, &run->terms, SYMBOL_LENGTH, start, content, unit)
+			: symbol_new(&run->terms, SYMBOL_LENGTH, ANY_NUMBER);
+
+	if (!made)
+		return length;
 	describe_length(run, length, content);
 	length->a = start;
 	length->vetted = content->vetted;
 	if (lasting)
 		length->age = MAX(content->age, term_age(start));
+	return length;
 }
 
 /* The length of `text + 1`, where the code has tested that of `text`. */
@@ -134,17 +143,13 @@ static const struct term *tail_length(struct run *run, struct value pointer,
 				      const struct symbol *content, int unit)
 {
 	wide skipped = pointer.term->constant;
-	bool made;
 
 	if (skipped <= 0 || !term_parallel(pointer.term, pointer.base->term) || pointer.window ||
 	    run->plan->strict)
 		return NULL;
 
-	struct symbol *whole =
-		symbol_intern(&made, &run->terms, SYMBOL_LENGTH, pointer.base->term, content, unit);
+	const struct symbol *whole = length_symbol(run, pointer.base->term, content, unit, true);
 
-	if (made)
-		name_length(run, whole, pointer.base->term, content, true);
 	return whole->tested ? term_add(&run->terms, run_constant(run, -skipped), whole->term, unit)
 			     : NULL;
 }
@@ -153,7 +158,6 @@ const struct term *string_length(struct run *run, struct state *state, struct va
 				 int unit)
 {
 	const struct term *length = string_known_length(run, state, pointer, unit);
-	bool made;
 
 	if (length)
 		return length;
@@ -169,13 +173,9 @@ const struct term *string_length(struct run *run, struct state *state, struct va
 	const struct term *room = memory_room(run, pointer);
 	/* Arrays in records change without a new content, so their lengths cannot be named by it.
 	 */
-	bool lasting = !pointer.window;
-	struct symbol *symbol = lasting ? symbol_intern(&made, &run->terms, SYMBOL_LENGTH,
-							pointer.term, content, unit)
-					: symbol_new(&run->terms, SYMBOL_LENGTH, ANY_NUMBER);
+	const struct symbol *symbol =
+		length_symbol(run, pointer.term, content, unit, !pointer.window);
 
-	if (!lasting || made)
-		name_length(run, symbol, pointer.term, content, lasting);
 	length = term_scale(&run->terms, symbol->term, unit);
 	bound_length(run, state, length, term_shift(&run->terms, room, -unit));
 	if (room)

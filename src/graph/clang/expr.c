@@ -232,12 +232,14 @@ static const struct ir_expr *lower_unexposed(struct builder *b, CXCursor express
 	if (operands.len == 1 &&
 	    clang.getCursorLocation(operands.at[0]).int_data == b->site.location.int_data)
 		return lower_implicit(b, expression, operands.at[0]);
+
+	bool is_offset = is_spelled(b, expression, "__builtin_offsetof");
+
 	/* These ask about types, and their operands are not evaluated. */
-	if ((is_spelled(b, expression, "__builtin_offsetof") ||
-	     is_spelled(b, expression, "__builtin_types_compatible_p")) &&
+	if ((is_offset || is_spelled(b, expression, "__builtin_types_compatible_p")) &&
 	    (constant = lower_constant(b, expression)))
 		return constant;
-	if (operands.len == 1 && !is_spelled(b, expression, "__builtin_offsetof"))
+	if (operands.len == 1 && !is_offset)
 		return lower_implicit(b, expression, operands.at[0]);
 	if (operands.len == 3 && is_spelled(b, expression, "__builtin_choose_expr") &&
 	    api_integer(&chosen, operands.at[0]))
